@@ -1,0 +1,3 @@
+from finds_hf.cli import main
+
+raise SystemExit(main())

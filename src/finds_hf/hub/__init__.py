@@ -1,0 +1,1 @@
+"""The default model, and checkpoints that others can load."""

@@ -1,0 +1,1 @@
+"""Tensors to summaries. These files ship inside checkpoints, so they import only their siblings."""

@@ -1,0 +1,1 @@
+"""Fine-tuning: data, collator, trainer and topic lexicons."""
