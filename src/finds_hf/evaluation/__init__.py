@@ -1,0 +1,1 @@
+"""Scoring summaries. Only `metric` loads torch, because the `evaluate` library does."""
