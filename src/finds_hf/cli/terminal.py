@@ -1,5 +1,6 @@
 """Printing that keeps a user's text from acting on their terminal."""
 
+import logging
 import re
 import sys
 
@@ -21,3 +22,15 @@ def report_error(error: Exception) -> None:
         note(f"error: {error.filename}: {error.strerror}. Check the path and its permissions.")
     else:
         note(f"error: {error}")
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        note(record.getMessage())
+
+
+def show_progress_notes() -> None:
+    """Send what the library logs to stderr."""
+    logger = logging.getLogger("finds_hf")
+    logger.handlers, logger.propagate = [_Notes()], False
+    logger.setLevel(logging.INFO)

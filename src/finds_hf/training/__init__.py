@@ -1,1 +1,1 @@
-"""Fine-tuning: data, collator, trainer and topic lexicons."""
+"""Fine-tuning: data, collator and trainer."""

@@ -1,0 +1,74 @@
+"""`Seq2SeqTrainer` with what FinDS needs to train well."""
+
+import copy
+from collections import Counter
+from typing import Any
+
+import torch
+from torch.utils.data import Sampler
+from transformers import Seq2SeqTrainer
+
+from finds_hf.modeling.modeling_finds import GATE_LEARNING_RATE
+from finds_hf.training.batching import LengthSampler
+from finds_hf.training.collator import DataCollatorForFinDS
+from finds_hf.training.examples import Examples
+
+
+class FinDSTrainer(Seq2SeqTrainer):
+    """Gives the gates their own rate, logs SCL apart, and keeps SCL under `label_smoothing_factor`.
+
+    It also leaves the model's generation settings and `use_cache` as it found them, which the stock class does not.
+    """
+
+    def __init__(self, model: Any, *args: Any, gate_learning_rate: float = GATE_LEARNING_RATE, **kwargs: Any) -> None:
+        if len(args) < 2 and kwargs.get("data_collator") is None and kwargs.get("processing_class") is not None:
+            kwargs["data_collator"] = DataCollatorForFinDS(kwargs["processing_class"], model, masks=False)
+        use_cache = model.config.use_cache
+        super().__init__(model, *args, **kwargs)
+        model.config.use_cache = use_cache
+        self.gate_learning_rate = gate_learning_rate
+        self._loss_parts: Counter[str] = Counter()
+        self._last_logged_step: int | None = None
+        if self.args.label_smoothing_factor:
+            model.config.label_smoothing, self.label_smoother = self.args.label_smoothing_factor, None
+
+    def create_optimizer(self, model: Any = None) -> torch.optim.Optimizer:
+        if self.optimizer is None:  # type: ignore[has-type]
+            kind, options = self.optimizer_cls_and_kwargs or self.get_optimizer_cls_and_kwargs(self.args, self.model)
+            groups = self.model.parameter_groups(self.gate_learning_rate)
+            self.optimizer = kind([{"weight_decay": self.args.weight_decay} | group for group in groups], **options)
+        return self.optimizer
+
+    def compute_loss(self, model: Any, inputs: Any, return_outputs: bool = False, **kwargs: Any) -> Any:
+        loss, outputs = super().compute_loss(model, inputs, return_outputs=True, **kwargs)
+        if model.training and "scl_loss" in outputs:
+            if self._last_logged_step is None:
+                self._last_logged_step = self.state.global_step
+            self._loss_parts.update({name: outputs[name].sum() for name in ("generation_loss", "scl_loss")})
+        return (loss, outputs) if return_outputs else loss
+
+    def log(self, logs: dict[str, float], *args: Any, **kwargs: Any) -> None:
+        if "loss" in logs and self._last_logged_step is not None:
+            steps = self.state.global_step - self._last_logged_step
+            # Each device holds its share of a step's loss, unless it was told to normalize by its own tokens.
+            reduction = "sum" if self.args.average_tokens_across_devices else "mean"
+            for name, total in self._loss_parts.items():
+                logs[name] = self.accelerator.reduce(total, reduction).item() / steps
+            self._loss_parts, self._last_logged_step = Counter(), None
+        super().log(logs, *args, **kwargs)
+
+    def prediction_step(self, *args: Any, **kwargs: Any) -> Any:
+        model = self.model.get_base_model() if hasattr(self.model, "get_base_model") else self.model
+        settings = model.generation_config
+        model.generation_config = copy.deepcopy(settings)  # The stock step writes its defaults into this.
+        try:
+            return super().prediction_step(*args, **kwargs)
+        finally:
+            model.generation_config = settings
+
+    def _get_train_sampler(self, train_dataset: Any = None) -> Sampler[int] | None:
+        examples = self.train_dataset if train_dataset is None else train_dataset
+        if not isinstance(examples, Examples):
+            return super()._get_train_sampler(train_dataset)
+        step_size = self.args.train_batch_size * self.args.gradient_accumulation_steps * self.args.world_size
+        return LengthSampler(examples.lengths, step_size, self.args.seed)
