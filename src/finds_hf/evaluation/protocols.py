@@ -118,9 +118,9 @@ def score_summaries(
         raise ValueError(
             f"There are {len(predictions)} predictions and {len(references)} references; give one of each a dialogue."
         )
-    candidates = [_folded(text, f"Prediction {number}") for number, text in enumerate(predictions, 1)]
+    candidates = [folded(text, f"Prediction {number}") for number, text in enumerate(predictions, 1)]
     targets = [
-        [_folded(text, f"Reference {number}") for text in as_references(texts)]
+        [folded(text, f"Reference {number}") for text in as_references(texts)]
         for number, texts in enumerate(references, 1)
     ]
     values = np.stack([_best(chosen, *example) for example in zip(candidates, targets, strict=True)])
@@ -138,8 +138,10 @@ def as_references(references: References) -> list[str]:
     return [references] if isinstance(references, str) else list(references) or [""]
 
 
-def _folded(text: str, what: str) -> str:
-    """pltrdy counts a space after the last full stop as a word, which costs a quarter of a point on SAMSum."""
+def folded(text: object, what: str) -> str:
+    """`text` with single spaces: pltrdy counts a space after the last full stop as a word. `what` is for errors."""
+    if not isinstance(text, str):
+        raise ValueError(f"{what} is not text but {type(text).__name__}. Give each summary as a string.")
     if len(text) > MAX_CHARACTERS:
         raise ValueError(
             f"{what} has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}. Check that it is one summary."
