@@ -5,7 +5,7 @@ import json
 import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -121,7 +121,7 @@ class JSONError(ValueError):
     """Why a text is not JSON, as a clause."""
 
 
-_JSON_START = re.compile(r'\s*(?:\[\s*)*(?:\{\s*["}]|\{\s*$|\]\s*$)|\s*\[{9}')
+_JSON_START = re.compile(r'\s*(?:\[\s*)*(?:\{\s*["}]|\{\s*$|\]\s*$)|\s*(?:\[\s*){9}|\s*(?:\[\s*){1,2}"')
 _JSON_LINE = re.compile(r'\s*\{\s*".*\}\s*$')
 _JSON_DECODER = json.JSONDecoder(strict=False)  # People paste tabs into strings.
 
@@ -151,8 +151,9 @@ def parse_json(text: str) -> Any:
 
 
 def json_lines_rows(lines: Iterable[str]) -> Iterator[Row | str]:
-    for number, line in enumerate(lines, 1):
-        if (line := line.strip()) and not line.startswith("```"):
+    below_title = dropwhile(lambda item: not {"{", "}", "["} & set(item[1]), enumerate(lines, 1))
+    for number, line in below_title:
+        if (line := line.strip()) and line != "```":
             try:
                 yield _as_row(parse_json(line))
             except JSONError as error:
