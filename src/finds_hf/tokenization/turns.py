@@ -210,20 +210,20 @@ def label_lines(lines: Iterable[str]) -> Iterator[Turn]:
     names_stand_alone = bare.total() - bare[""] > spaced.total() - spaced[""]
     opened = spaced + Counter({label: n for label, n in bare.items() if names_stand_alone or label in spaced})
     regulars = _regular_speakers(opened)
-    previous = ""
+    previous, awaiting_text = "", False
     for line in lines:
         label, text, time, whole = _split(line)
         name = regulars.get(label)
         if name is None and (name := _name_in(label)):
             repeated = spaced[name] + unspaced[label] > 1
-            possible = (text or names_stand_alone) and not _is_heading(name)
+            possible = (not awaiting_text if text else names_stand_alone or time) and not _is_heading(name)
             if not (possible and (repeated or _opens_turn(name, label, text, previous))):
                 name = ""
         if name:
             yield Turn(name, text.lstrip(), time)
         else:
             yield Turn("", whole, time if line[0] in "[(" else None)
-        previous = line
+        previous, awaiting_text = line, bool(name and not text and (names_stand_alone or time))
 
 
 def join_lines(lines: Iterable[Turn], merge: bool = False) -> list[Turn]:

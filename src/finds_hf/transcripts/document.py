@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from finds_hf.tables import JSONError, is_json, is_json_lines, json_lines_rows, parse_json
-from finds_hf.tokenization.turns import Turn, clean
+from finds_hf.tokenization.turns import Turn, clean, label_lines
 
 _HEAD_CHARACTERS = 1 << 16
 _HEAD_LINES = 200
@@ -27,6 +27,10 @@ class Document:
     def head(self) -> list[str]:
         """The first lines that are not blank, by which a format is recognised."""
         return [line for line in self.text.lstrip()[:_HEAD_CHARACTERS].split("\n") if line.strip()][:_HEAD_LINES]
+
+    def names_speaker(self, lines: int) -> bool:
+        """Whether a `Name: text` line is among the first `lines`: what follows may then be pasted in a chat."""
+        return any(line.speaker for line in label_lines(self.head[:lines]))
 
     def lines(self, start: int = 0) -> Iterator[str]:
         """Lines without their ends, split a block at a time so as never to hold them all."""

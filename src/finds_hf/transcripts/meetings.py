@@ -31,6 +31,8 @@ def has_speaker_headings(document: Document) -> bool:
     heading, count = _commonest_heading(document)
     first = next((index for index, line in enumerate(document.head) if _heading(heading, line)), 0)
     labelled = sum(bool(line.speaker) for line in label_lines(document.head) if not line.time)
+    if not count:  # Times alone head the speech of a recording whose speakers were not told apart.
+        return sum(bool(_heading(heading, line)) for line in document.head) > 1 + 2 * labelled
     return count > (heading is _LOOSE_HEADING and first > 0) and (count > labelled or first == 0 and count > 1)
 
 
@@ -69,8 +71,14 @@ def _headed_lines(document: Document, heading: re.Pattern[str]) -> Iterator[Turn
 
 
 def is_meet(document: Document) -> bool:
-    markers = [marker[1] for line in document.head if (marker := _MEET_MARKER.fullmatch(line.strip()))]
-    return "00:00:00" in markers or any(_MEET_END.fullmatch(line.strip()) for line in document.text[-600:].split("\n"))
+    if any(_MEET_END.fullmatch(line.strip()) for line in document.text[-600:].split("\n")):
+        return True
+    head = [line.strip().lstrip("# ") for line in document.head]
+    markers = [index for index, line in enumerate(head) if _MEET_MARKER.fullmatch(line)]
+    if not markers or head[markers[0]] != "00:00:00":
+        return False
+    titled = any(map(_MEET_TITLE.fullmatch, head[: markers[0]]))
+    return titled or len(markers) > 1 or not document.names_speaker(markers[0])
 
 
 def read_meet(document: Document) -> list[Turn]:

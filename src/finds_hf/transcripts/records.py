@@ -5,7 +5,7 @@ from itertools import chain, islice
 from typing import Any
 
 from finds_hf.tables import HEAD_LINES, Header, delimited_rows, find_column, find_header
-from finds_hf.tokenization.turns import Turn, as_turns, fields_of, join_lines, label_lines, turn_of
+from finds_hf.tokenization.turns import Turn, as_turns, fields_of, join_lines, turn_of
 from finds_hf.transcripts.document import Document, first_record
 
 _TURN_LISTS = ("messages", "chat_messages", "conversation", "conversations", "turns", "transcript", "chat", "contents")
@@ -24,9 +24,10 @@ def is_table(document: Document) -> bool:
         return False
     fields = fields_of(tuple(header.columns))
     if fields.text and (fields.speaker or fields.time):
-        return True
+        first_row = next(filter(str.strip, islice(document.lines(), header.line_count, None)), header.separator)
+        return header.separator in first_row or not document.names_speaker(1)
     named_so = document.name.lower().endswith((".csv", ".tsv"))
-    return named_so and (bool(fields.text) or not next(label_lines(document.head), Turn("", "")).speaker)
+    return named_so and (bool(fields.text) or not document.names_speaker(1))
 
 
 def read_table(document: Document) -> list[Turn]:

@@ -21,7 +21,7 @@ def is_vtt(document: Document) -> bool:
 
 
 def has_cues(document: Document) -> bool:
-    return any(map(_TIMING.match, document.head[:5]))
+    return any(_TIMING.match(line) and not document.names_speaker(n) for n, line in enumerate(document.head[:5]))
 
 
 def read(document: Document) -> list[Turn]:

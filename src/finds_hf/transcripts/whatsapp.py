@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 
-from finds_hf.tokenization.turns import Turn, clean, label_lines
+from finds_hf.tokenization.turns import Turn, clean
 from finds_hf.transcripts.document import Document
 
 _LTR = "\u200e"  # iOS puts this before whatever WhatsApp wrote itself.
@@ -21,7 +21,8 @@ _OPENINGS = (
 )
 _SENDER = re.compile(r"(.{1,100}?)(?::(?:\s|$)|：)")
 
-_QUOTES = re.compile(r"""["“”„«»「」]|(?<!\w)['‘‚]|(?<=\w)['’](?!\w)""")
+_QUOTATION = re.compile(r"""["“„«「][^"“”»」]*["“”»」]|(?<!\w)['‘‚][^'‘’]*['‘’]""")
+_OPENING_QUOTE = re.compile(r"""["“„«「]|(?<!\w)['‘‚]""")
 _NOTICE = re.compile(
     r"\b(?:changed (?:the|this|their|your)|(?:created|pinned|deleted) (?:group|the|a|this)|security code|end-to-end)\b"
 )
@@ -53,7 +54,11 @@ _IOS_CONTENT = re.compile(rf"{_LTR}(?:@|[^\W\d]{{2,20}} ?:(?:$| https?://))")  #
 
 
 def recognises(document: Document) -> bool:
-    return _opening(document) is not None
+    if not (opening := _opening(document)):
+        return False
+    # Other logs put dates in brackets too, but only WhatsApp follows nearly every one with a name and a colon.
+    named = [bool(_SENDER.match(line, match.end())) for line in document.head if (match := opening.match(line))]
+    return opening is not _OPENINGS[0] or 2 * sum(named) >= len(named)
 
 
 def read(document: Document) -> list[Turn]:
@@ -70,12 +75,8 @@ def _opening(document: Document) -> re.Pattern[str] | None:
     for index, line in enumerate(document.head[:10]):
         for opening in _OPENINGS:
             if opening.match(line):
-                typed_above = any(turn.speaker for turn in label_lines(document.head[:index]))
-                return (
-                    None
-                    if typed_above and sum(bool(opening.match(line)) for line in document.head) <= index
-                    else opening
-                )
+                pasted = document.names_speaker(index) and sum(bool(opening.match(x)) for x in document.head) <= index
+                return None if pasted else opening
     return None
 
 
@@ -118,7 +119,7 @@ def _turn(time: str | None, lines: list[str], marked: bool) -> Turn | None:
 def _speaker(label: str) -> str:
     """Empty where the colon is inside an Android notice, such as: Ann changed the group name to "Plot: 9"."""
     name = clean(label)
-    in_quotation = len(_QUOTES.findall(name)) % 2 and name.count(" ") > 2
+    in_quotation = _OPENING_QUOTE.search(_QUOTATION.sub("", name)) and name.count(" ") > 2
     return "" if in_quotation or _NOTICE.search(name) else name.removeprefix("~").lstrip() or name
 
 
