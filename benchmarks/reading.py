@@ -41,6 +41,7 @@ def as_json(**fields):
 # Opening, a message from its speaker and text, separator, closing.
 KINDS = {
     "plain": ("", "{}: {}".format, "\n", ""),
+    "short lines": ("", lambda name, text: f"{name[:3]}: {text[:14]}", "\n", ""),
     "whatsapp": ("", "3/14/26, 11:58\u202fAM - {}: {}".format, "\n", ""),
     "vtt": ("WEBVTT\n\n", "00:00:03.214 --> 00:00:07.480\n<v {}>{}</v>".format, "\n\n", ""),
     "srt": ("", "1\n00:00:03,214 --> 00:00:07,480\n{}: {}".format, "\n\n", ""),

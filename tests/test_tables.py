@@ -31,6 +31,8 @@ TEXTS = {
     "padded title": "Chats,,\nExported,today,Ann\n,,\n" + as_csv(ROWS) + ",,\n\n",
     "jsonl": JSONL + "\n",
     "json": json.dumps(ROWS),
+    "comment": "// exported today\n" + json.dumps(ROWS),
+    "titled jsonl": "Chats, spring\n" + JSONL,
     "indented": json.dumps(ROWS, indent=1),
     "wrapped": json.dumps({"version": 1, "data": ROWS}),
     "pandas": json.dumps({key: {str(i): row[key] for i, row in enumerate(ROWS)} for key in ROWS[0]}),

@@ -123,17 +123,18 @@ class JSONError(ValueError):
 
 _JSON_START = re.compile(r'\s*(?:\[\s*)*(?:\{\s*["}]|\{\s*$|\]\s*$)|\s*(?:\[\s*){9}|\s*(?:\[\s*){1,2}"')
 _JSON_LINE = re.compile(r'\s*\{\s*".*\}\s*$')
+_COMMENTS = re.compile(r"(?://.*\n){1,60}")
 _JSON_DECODER = json.JSONDecoder(strict=False)  # People paste tabs into strings.
 
 
 def is_json(text: str) -> bool:
     """Whether `text` opens as a JSON object or a list of them, which `[10:02] Ann: hi` does not."""
-    return bool(_JSON_START.match(text))
+    return bool(_JSON_START.match(_uncommented(text)))
 
 
 def is_json_lines(head: Sequence[str]) -> bool:
     """Whether these first lines are each an object, though a few may be broken."""
-    lines = [line for line in head if line.strip()]
+    lines = [line for line in head if line.strip() and not line.startswith("//")]
     if len(lines) < 2 or lines[0].lstrip().startswith("[") or lines[0].strip() == "{":
         return False
     objects = [line for line in lines if _JSON_LINE.match(line)]
@@ -142,12 +143,18 @@ def is_json_lines(head: Sequence[str]) -> bool:
 
 def parse_json(text: str) -> Any:
     try:
-        return _JSON_DECODER.decode(text)
+        return _JSON_DECODER.decode(_uncommented(text))
     except json.JSONDecodeError as error:
         place = f"line {error.lineno}, column {error.colno}" if error.lineno > 1 else f"column {error.colno}"
         raise JSONError(f"not valid JSON ({error.msg.removesuffix(' at')} at {place})") from None
     except RecursionError:
         raise JSONError("JSON nested too deeply to read") from None
+
+
+def _uncommented(text: str) -> str:
+    """Blank the `//` lines at the top, which keeps the line numbers in errors right."""
+    comments = _COMMENTS.match(text)
+    return "\n" * comments[0].count("\n") + text[comments.end() :] if comments else text
 
 
 def json_lines_rows(lines: Iterable[str]) -> Iterator[Row | str]:

@@ -31,6 +31,10 @@ def test_any_locale(read, stamp, opening):
     assert read(text) == [("Ann", "Plan - go Start: 9:30"), ("Bo - work", "Ok: fine")]
 
 
+def test_coloured_lines(read):
+    assert read("\x1b[31m1/2/26, 10:00 - Ann: Hi\x1b[0m\n1/2/26, 10:01 - Bo: Yo") == [("Ann", "Hi"), ("Bo", "Yo")]
+
+
 def test_time_is_as_written(tmp_path):
     (tmp_path / "chat").write_text("01/02/26, 9:05 PM - Ann: Hi")
     assert read_transcript(tmp_path / "chat")[0].time == "01/02/26, 9:05 PM"

@@ -49,12 +49,11 @@ def read_turns(path: StrPath, args: argparse.Namespace) -> list[Turn]:
 def run(args: argparse.Namespace) -> None:
     turns = read_turns(args.file, args)  # Readers return clean text, so it is safe to print.
     if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")  # An older console has no emoji.
+        sys.stdout.reconfigure(encoding="utf-8" if args.json else None, errors="replace")  # Whatever the locale.
     if not args.json:
         sys.stdout.writelines(_as_line(turn, args.times) for turn in turns)
         return
-    # Where the output cannot hold every character, escapes keep the JSON exact.
-    quote = json.JSONEncoder(ensure_ascii=(sys.stdout.encoding or "").lower() != "utf-8").encode
+    quote = json.JSONEncoder(ensure_ascii=False).encode
     for index, (speaker, text, time) in enumerate(turns):
         timed = f', "time": {quote(time)}' if args.times else ""
         sys.stdout.write(f'{"," if index else "["}\n  {{"speaker": {quote(speaker)}, "text": {quote(text)}{timed}}}')

@@ -2,7 +2,7 @@
 
 import re
 import reprlib
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -19,9 +19,9 @@ class Turn(NamedTuple):
 # `Name: text` lines, or turns given as `Turn`s, (speaker, text) pairs or mappings with those keys or role and content.
 Dialogue = str | Sequence[Turn | Sequence[str] | Mapping[str, Any]]
 
-_TERMINAL_CODES = r"\x1b\[[0-?]{0,40}[ -/]{0,4}[@-~]|\x1b\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)"
+TERMINAL_CODES = re.compile(r"\x1b\[[0-?]{0,40}[ -/]{0,4}[@-~]|\x1b\][^\x07\x1b\n]{0,2000}(?:\x07|\x1b\\)")
 _INVISIBLE = re.compile(
-    rf"{_TERMINAL_CODES}|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f"
+    rf"{TERMINAL_CODES.pattern}|[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f"
     r"\u061c\u200b\u200e\u200f\u202a-\u202e\u2066-\u2069\ufeff\ud800-\udfff]"
 )
 _ODD_SPACE = re.compile(r"\s{2,}|[^\S ]")
@@ -200,18 +200,18 @@ def label_lines(lines: Iterable[str]) -> Iterator[Turn]:
 
     What precedes a colon is judged by its form and by how often it opens a line, so all the lines are read first.
     """
-    lines = [line for line in map(clean, lines) if line]
-    bare: Counter[str] = Counter()  # Labels with nothing after the colon.
-    spaced: Counter[str] = Counter()
-    unspaced: Counter[str] = Counter()
-    for line in lines:
-        label, text, _, _ = _split(line)
-        (bare if not text else spaced if text[0] == " " else unspaced)[label] += 1
-    names_stand_alone = bare.total() - bare[""] > spaced.total() - spaced[""]
-    opened = spaced + Counter({label: n for label, n in bare.items() if names_stand_alone or label in spaced})
-    regulars = _regular_speakers(opened)
-    previous, awaiting_text = "", False
-    for line in lines:
+    queue = deque(filter(None, map(clean, lines)))
+    spaced, unspaced, bare = _count_labels(queue)
+    names_stand_alone = bare.total() > spaced.total()
+    regulars = _regular_speakers(spaced + Counter({x: n for x, n in bare.items() if names_stand_alone or x in spaced}))
+    line, awaiting_text = "", False
+    while queue:
+        previous, line = line, queue.popleft()
+        label, _, text = line.partition(": ")
+        if text and label in regulars:  # Nearly every line.
+            awaiting_text = False
+            yield Turn(regulars[label], text)
+            continue
         label, text, time, whole = _split(line)
         name = regulars.get(label)
         if name is None and (name := _name_in(label)):
@@ -219,11 +219,22 @@ def label_lines(lines: Iterable[str]) -> Iterator[Turn]:
             possible = (not awaiting_text if text else names_stand_alone or time) and not _is_heading(name)
             if not (possible and (repeated or _opens_turn(name, label, text, previous))):
                 name = ""
-        if name:
-            yield Turn(name, text.lstrip(), time)
-        else:
-            yield Turn("", whole, time if line[0] in "[(" else None)
-        previous, awaiting_text = line, bool(name and not text and (names_stand_alone or time))
+        awaiting_text = bool(name and not text and (names_stand_alone or time))
+        yield Turn(name, text.lstrip(), time) if name else Turn("", whole, time if line[0] in "[(" else None)
+
+
+def _count_labels(lines: Iterable[str]) -> tuple[Counter[str], Counter[str], Counter[str]]:
+    """How often each label has after its colon a space, some other character, or nothing."""
+    spaced: Counter[str] = Counter()
+    unspaced: Counter[str] = Counter()
+    bare: Counter[str] = Counter()
+    for line in lines:
+        label, _, text = line.partition(": ")
+        if text and label in spaced:
+            spaced[label] += 1
+        elif (parts := _split(line))[0]:
+            {" ": spaced, "": bare}.get(parts[1][:1], unspaced)[parts[0]] += 1
+    return spaced, unspaced, bare
 
 
 def join_lines(lines: Iterable[Turn], merge: bool = False) -> list[Turn]:

@@ -11,7 +11,7 @@ _NOTICE = re.compile(
     r"(?:channel|group|app_conversation)_\w+|(?:un)?pinned_item|bot_(?:add|remove|enable|disable)|reminder_\w+|tombstone"
     r"|message_(?:deleted|changed)|huddle_thread|sh_room_\w+|joiner_notification\w*|tabbed_canvas_updated"
 )
-_MARKUP = re.compile(r"<([^<>|]{1,2000})(?:\|([^<>]{0,2000}))?>")
+_MARKUP = re.compile(r"<((?:[@#!]|\w{2,20}:)[^<>|]{1,2000})(?:\|([^<>]{0,2000}))?>")
 
 
 def recognises(document: Document) -> bool:

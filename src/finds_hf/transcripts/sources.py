@@ -13,6 +13,7 @@ from typing import IO, Any, NamedTuple
 
 from finds_hf.files import StrPath, decode
 from finds_hf.tables import JSONError, parse_json
+from finds_hf.tokenization.turns import TERMINAL_CODES
 from finds_hf.transcripts.document import Document
 from finds_hf.transcripts.word import WORD_BODY, word_text
 
@@ -52,6 +53,7 @@ def open_document(path: StrPath, chat: str | None, notify: Callable[[str], None]
         folder = Path(path).resolve().parent
         beside = [place / name for place in (folder, folder.parent) for name in _SLACK_USERS]
         document.slack_users = _json_lists(document, [_entry(file, file.parent) for file in beside if file.is_file()])
+    document.text = TERMINAL_CODES.sub("", document.text)  # Colours would hide how a line opens.
     if _OTHER_DOCUMENT.match(document.text):
         raise document.error("HTML, XML, RTF and PDF cannot be read. Export the conversation as text or JSON.")
     if fenced := _FENCE.fullmatch(document.text):  # As copied from a chat or a README.
