@@ -71,7 +71,7 @@ def test_parquet(tmp_path):
         ('dialogue\n"A: hi, you\nB: hello; there"\n', [{"dialogue": "A: hi, you\nB: hello; there"}]),
         ("Our chats\n\nchat;gist\na, b;c\nd;e, f\n", [{"chat": "a, b", "gist": "c"}, {"chat": "d", "gist": "e, f"}]),
         (",chat,gist\n0,a,b\n", [{"": "0", "chat": "a", "gist": "b"}]),
-        ("text,text\na,b\n", [{"text": "a", "text.1": "b"}]),
+        ("text,text\na , b \n", [{"text": "a", "text.1": "b"}]),
         ('speaker\ttext\nA\t"Soon" is no date\n', [{"speaker": "A", "text": '"Soon" is no date'}]),
         ('{"dialogue": [{"speaker": "A"}]}\n', [{"dialogue": [{"speaker": "A"}]}]),
         pytest.param(f"id,text\n1,{'a' * 200_000}\n", [{"id": "1", "text": "a" * 200_000}], id="huge cell"),

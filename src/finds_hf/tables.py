@@ -225,7 +225,7 @@ def delimited_rows(lines: Iterable[str], header: Header) -> Iterator[Row | str]:
         elif len(cells) > width or written == 1 < width:
             yield f"line {number} has {written} cells and the header {width} (is a text missing its quotation marks?)"
         else:
-            yield dict(zip(header.columns, chain(cells, [""] * width), strict=False))
+            yield dict(zip(header.columns, chain(map(str.strip, cells), [""] * width), strict=False))
 
 
 def _records(lines: Iterator[str], header: Header) -> Iterator[tuple[int, list[str] | None]]:
