@@ -35,7 +35,9 @@ def convert_bart(
     folder = locate(name, revision)
     saved = read_json(folder / "config.json")
     if saved.get("model_type") not in ("bart", "finds"):
-        raise ValueError(f"{name} is a {saved.get('model_type')} model. FinDS is built on BART: give a BART checkpoint.")
+        raise ValueError(
+            f"{name} is a {saved.get('model_type')} model. FinDS is built on BART: give a BART checkpoint."
+        )
     known = {field.name for field in fields(FinDSConfig)}
     if unknown := settings.keys() - known:
         raise ValueError(f"Unknown settings: {', '.join(sorted(unknown))}. FinDS adds {', '.join(FINDS_SETTINGS)}.")

@@ -32,12 +32,17 @@ def load_model(name: ModelName | None = None, **options: Any) -> Loaded:
 
 def load_base(adapter: Path, **options: Any) -> Loaded:
     """An adapter's base model with the adapter's settings and lexicon, but not yet its weights."""
-    peft, saved = read_json(adapter / ADAPTER_CONFIG), read_json(adapter / ADAPTER_SETTINGS)
-    options = {"lexicon": adapter / LEXICON_FILE, "revision": peft["revision"], **saved["config"], **options}
-    model, tokenizer = convert_bart(peft["base_model_name_or_path"], **options)
+    saved = read_json(adapter / ADAPTER_SETTINGS)
+    options = {"lexicon": adapter / LEXICON_FILE, **saved["config"], **options}
+    model, tokenizer = convert_bart(locate_base(adapter), **options)
     model.generation_config = GenerationConfig(**read_json(adapter / "generation_config.json"))
     tokenizer.stand_in_names = saved["stand_in_names"]
     return model, tokenizer
+
+
+def locate_base(adapter: Path) -> Path:
+    peft = read_json(adapter / ADAPTER_CONFIG)
+    return locate(peft["base_model_name_or_path"], peft["revision"])
 
 
 def save_adapter_extras(model: Any, tokenizer: FinDSTokenizer, folder: Path) -> None:

@@ -37,6 +37,8 @@ class FinDSConfig(BartConfig):
     def __post_init__(self, **kwargs: Any) -> None:
         super().__post_init__(**kwargs)
         self.check()
+        pipeline = {"impl": "pipeline_finds.FinDSPipeline", "pt": ["AutoModelForSeq2SeqLM"], "type": "text"}
+        self.custom_pipelines = {"summarization": pipeline}
 
     def check(self) -> None:
         """Called again when a model is built, since `from_pretrained` sets overrides after construction."""

@@ -1,7 +1,7 @@
 """FinDS (Lei et al. 2021): BART with a structure-aware encoder, and an optional contrastive loss."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import torch
 from torch import Tensor
@@ -10,9 +10,13 @@ from transformers import BartForConditionalGeneration, GenerationMixin
 from transformers.modeling_outputs import Seq2SeqLMOutput
 
 from .configuration_finds import FinDSConfig
+from .fast_generation import fast_generate
 from .speaker_contrast import SpeakerContrast
 from .structure_encoder import FinDSEncoder
 from .structures import MISSING_STRUCTURES
+
+if TYPE_CHECKING:  # Saving copies the files that this one names, so the pipeline stays with a re-saved checkpoint.
+    from .pipeline_finds import FinDSPipeline  # noqa: F401
 
 GATE_LEARNING_RATE = 1e-2
 
@@ -98,7 +102,9 @@ class FinDSForConditionalGeneration(BartForConditionalGeneration, GenerationMixi
             return_dict=True,
             **kwargs,
         )
-        losses = {} if labels is None else self._losses(bart, labels, num_items_in_batch, turn_ids, speaker_ids, name_mask)
+        losses = (
+            {} if labels is None else self._losses(bart, labels, num_items_in_batch, turn_ids, speaker_ids, name_mask)
+        )
         output = FinDSOutput(**losses, **bart)
         return output if (self.config.return_dict if return_dict is None else return_dict) else output.to_tuple()
 
@@ -119,6 +125,12 @@ class FinDSForConditionalGeneration(BartForConditionalGeneration, GenerationMixi
         scl = (self.scl_head(bart.encoder_last_hidden_state, *speakers) * lengths).sum() / total
         loss = generation + self.config.scl_weight * scl
         return {"loss": loss, "generation_loss": generation.detach(), "scl_loss": scl.detach()}
+
+    def generate(self, inputs: Tensor | None = None, *args: Any, **kwargs: Any) -> Any:
+        """Beam and greedy search go to the fast decoder, which gives the same tokens; all else to stock `generate`."""
+        arguments = kwargs if inputs is None else {**kwargs, "input_ids": inputs}
+        sequences = None if args else fast_generate(self, arguments)
+        return super().generate(inputs, *args, **kwargs) if sequences is None else sequences
 
     def parameter_groups(self, gate_learning_rate: float = GATE_LEARNING_RATE) -> list[dict[str, Any]]:
         """Optimizer groups. The gates start at zero and must reach about one, so they get a rate of their own."""

@@ -48,7 +48,9 @@ class FinDSEncoder(BartEncoder):
         if self.config.structures:
             kwargs["structures"] = self._structures(attention_mask, inputs)
             attention_mask = None
-        return super().forward(input_ids=input_ids, attention_mask=attention_mask, inputs_embeds=inputs_embeds, **kwargs)
+        return super().forward(
+            input_ids=input_ids, attention_mask=attention_mask, inputs_embeds=inputs_embeds, **kwargs
+        )
 
     def _structures(self, attention_mask: Tensor | None, inputs: dict[str, Tensor | None]) -> Structures:
         masks = stack_masks(self.config.structures, attention_mask, inputs)

@@ -35,7 +35,9 @@ def use_stand_ins(turns: Sequence[Turn], names: Sequence[str]) -> tuple[list[Tur
     speakers = speakers_of(turns)
     first_names = {label: _first_name(label) for label in speakers}
     uses = Counter(first_names.values())
-    awkward = [s for s in speakers if not _PLAIN.fullmatch(s) or (" " in s and first_names[s] and uses[first_names[s]] > 1)]
+    awkward = [
+        s for s in speakers if not _PLAIN.fullmatch(s) or (" " in s and first_names[s] and uses[first_names[s]] > 1)
+    ]
     if not awkward:
         return list(turns), StandIns()
     text = "\n".join(chain(speakers, (turn.text for turn in turns)))

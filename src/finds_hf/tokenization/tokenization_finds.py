@@ -9,6 +9,7 @@ import numpy as np
 from tokenizers import decoders
 from transformers import BartTokenizer, BatchEncoding
 
+from .reading_plan import ReadingPlan
 from .stand_ins import StandIns, use_stand_ins
 from .topic_lexicon import LEXICON_FILE, TopicLexicon
 from .turns import Dialogue, Turn, as_batch, as_turns
@@ -111,6 +112,18 @@ class FinDSTokenizer(BartTokenizer):
     def with_stand_ins(self, dialogue: Dialogue) -> tuple[list[Turn], StandIns]:
         """The turns with ordinary names for awkward labels, and what `restore`s the labels in a summary."""
         return use_stand_ins(as_turns(dialogue), self.stand_in_names)
+
+    def reading_plans(
+        self, dialogues: Dialogue | Sequence[Dialogue], last: int | None = None, length: str = "medium"
+    ) -> list[ReadingPlan]:
+        """For each dialogue, the passages to summarize and the way from their notes to a result."""
+        batch, plans = as_batch(dialogues)[0], []
+        for index, dialogue in enumerate(batch):
+            try:
+                plans.append(ReadingPlan(self, dialogue, last, length))
+            except ValueError as error:
+                raise ValueError(f"Dialogue {index}: {error}" if len(batch) > 1 else str(error)) from None
+        return plans
 
     def count_tokens(self, turns: Sequence[Turn]) -> list[int]:
         """Tokens in each turn. A dialogue takes their sum and one more."""

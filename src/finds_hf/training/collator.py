@@ -29,7 +29,9 @@ class DataCollatorForFinDS:
         rows = [{name: row[name] for name in self.tokenizer.model_input_names if name in row} for row in features]
         batch = dict(self.tokenizer.pad(rows, pad_to_multiple_of=self.pad_to_multiple_of, return_tensors="pt"))
         if self.masks:
-            batch |= expand_masks(batch["turn_ids"], batch["speaker_ids"], batch["topic_links"], batch["attention_mask"])
+            batch |= expand_masks(
+                batch["turn_ids"], batch["speaker_ids"], batch["topic_links"], batch["attention_mask"]
+            )
         if "labels" in features[0]:
             pad = self.tokenizer.pad_token_id
             labels = pad_sequence([torch.as_tensor(row["labels"]) for row in features], True, -100)

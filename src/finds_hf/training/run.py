@@ -44,7 +44,9 @@ def train(settings: TrainingSettings, output: str | Path, overwrite: bool = Fals
     if start.resolve().is_relative_to(output.resolve()):
         raise ValueError(f"--model is inside {output}, which training would write over. Choose another --output.")
     pairs = [_read(settings, source, "train") for source in settings.data]
-    held_out = [_read(settings, source, "validation") for source in filter(None, (settings.eval_data, *settings.exclude))]
+    held_out = [
+        _read(settings, source, "validation") for source in filter(None, (settings.eval_data, *settings.exclude))
+    ]
     set_seed(settings.seed)
     model, tokenizer = load_trainable(settings, start, args.bf16)
     earlier = read_json(start / RUN_RECORD) if (start / RUN_RECORD).is_file() else {"stages": [], "places": {}}
@@ -116,7 +118,12 @@ class _RunData:
             raise ValueError(f"{report}. Check the file and its columns.")
         if not self.quiet:
             logger.info("%s.", report)
-        return examples, {"name": _public_name(source), "on_hub": is_hub_data_set(source), "usable": len(examples), **counts}
+        return examples, {
+            "name": _public_name(source),
+            "on_hub": is_hub_data_set(source),
+            "usable": len(examples),
+            **counts,
+        }
 
 
 def _read(settings: TrainingSettings, source: str, split: str) -> list[tuple[Any, Any]]:
@@ -157,7 +164,9 @@ def _arguments(settings: TrainingSettings, output: Path) -> Seq2SeqTrainingArgum
     devices = args.world_size * max(args.n_gpu, 1)
     share, left_over = divmod(settings.batch_size, devices)
     if left_over:
-        raise ValueError(f"--batch-size {settings.batch_size} does not divide among {devices} devices. Give a multiple.")
+        raise ValueError(
+            f"--batch-size {settings.batch_size} does not divide among {devices} devices. Give a multiple."
+        )
     args.per_device_train_batch_size = max(n for n in range(1, settings.micro_batch_size + 1) if share % n == 0)
     args.gradient_accumulation_steps = math.ceil(share / args.per_device_train_batch_size)
     return args

@@ -24,7 +24,9 @@ class TrainingSettings:
     dialogue_column: str | None = _option(None, str, "the column of dialogues, if its name is unusual")
     summary_column: str | None = _option(None, str, "the column of summaries, if its name is unusual")
     max_length: int | None = _option(None, int, "longest dialogue in tokens (default: the model's window)")
-    truncate: bool = _option(False, bool, "cut longer dialogues, keeping their whole summaries, instead of skipping them")
+    truncate: bool = _option(
+        False, bool, "cut longer dialogues, keeping their whole summaries, instead of skipping them"
+    )
 
     model: str | None = _option(None, str, "a BART, a FinDS checkpoint or an adapter (default: the default model)")
     revision: str | None = _option(None, str, "the revision of a model on the Hub")

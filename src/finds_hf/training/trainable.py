@@ -21,7 +21,9 @@ _SHAPE = ("fusion", "structures", "scl_weight", "scl_levels")
 
 def load_trainable(settings: TrainingSettings, folder: Path, bf16: bool) -> tuple[Any, FinDSTokenizer]:
     """`folder` holds `settings.model`. With LoRA, an adapter goes on training; without, it is merged first."""
-    options = {key: value for key, value in asdict(settings).items() if key in (*_SHAPE, "lexicon") and value is not None}
+    options = {
+        key: value for key, value in asdict(settings).items() if key in (*_SHAPE, "lexicon") and value is not None
+    }
     if settings.dropout is not None:
         options |= dict.fromkeys(DROPOUTS, float(settings.dropout))
     if not torch.cuda.is_available():

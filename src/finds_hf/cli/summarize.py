@@ -1,0 +1,57 @@
+import argparse
+import json
+from typing import Any
+
+from finds_hf.cli.read import add_transcript_arguments, read_turns
+from finds_hf.cli.startup import load_summarizer
+from finds_hf.cli.terminal import printable, report_error
+from finds_hf.reporting.plain_text import render_text
+from finds_hf.tokenization.turns import Turn
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("files", nargs="*", metavar="FILE", help="transcripts or chat exports; - is standard input")
+    parser.add_argument("--model", help="a checkpoint or adapter, by folder or Hub id (default: the built-in model)")
+    parser.add_argument("--json", action="store_true", help="print one JSON object a line")
+    parser.add_argument("--last", type=int, metavar="N", help="read only the latest N turns")
+    parser.add_argument("--length", choices=("short", "medium", "long"), default="medium")
+    parser.add_argument("--evidence", action="store_true", help="cite the turns behind each sentence")
+    parser.add_argument("--exact", action="store_true", help="decode in float32, which is slower")
+    parser.add_argument("--device", help="cpu, cuda, ... (default: a GPU if there is one)")
+    add_transcript_arguments(parser)
+
+
+def run(args: argparse.Namespace) -> int:
+    if not args.files:
+        raise ValueError("There is nothing to summarize. Give a FILE, or - for standard input.")
+    transcripts = _read_all(args)  # Before the model loads, so that bad input is refused at once.
+    if not transcripts:
+        return 1
+    summarizer = load_summarizer(args.model, args.exact, args.device)
+    plans = []
+    for path, turns in transcripts:
+        try:
+            plans.append((path, summarizer.tokenizer.reading_plans([turns], args.last, args.length)[0]))
+        except ValueError as error:
+            report_error(ValueError(f"{path}: {error}"))
+    summaries = summarizer.summarize_plans([plan for _, plan in plans], evidence=args.evidence, progress=True)
+    for (path, plan), summary in zip(plans, summaries, strict=True):
+        print(_shown(args, path, summary, plan.turns))
+    return int(len(plans) < len(args.files))
+
+
+def _read_all(args: argparse.Namespace) -> list[tuple[str, list[Turn]]]:
+    transcripts = []
+    for path in args.files:
+        try:
+            transcripts.append((path, read_turns(path, args)))
+        except (ValueError, OSError) as error:
+            report_error(error)
+    return transcripts
+
+
+def _shown(args: argparse.Namespace, path: str, summary: Any, turns: list[Turn]) -> str:
+    if args.json:
+        return json.dumps({"file": path, **summary.to_dict()})
+    text = render_text(summary, turns)
+    return printable(text if len(args.files) == 1 else f"==> {path} <==\n{text}\n")

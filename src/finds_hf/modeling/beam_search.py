@@ -1,0 +1,154 @@
+"""Transformers' beam search, to the token, on the step decoder."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor
+
+from .linear_kernels import fastest_kernels
+from .search_settings import SearchSettings
+from .step_decoder import FIRST_STEPS, StepDecoder
+
+# Source and summary positions held in one batch's caches. BART-large takes 98 kB for each in float32.
+_CACHE_POSITIONS = {"cpu": 8192, "cuda": 65536}
+_TOKEN_INPUTS = ("input_ids", "attention_mask", "turn_ids", "speaker_ids")
+_MASK_INPUTS = ("ius_mask", "gts_mask", "inss_mask", "itss_mask")
+_BLOCK = 128
+
+
+class Hypothesis(NamedTuple):
+    score: float
+    tokens: tuple[int, ...]
+
+
+@dataclass
+class Beams:
+    """The search for one dialogue. It never writes a token sequence that is in `banned`."""
+
+    settings: SearchSettings
+    banned: Sequence[tuple[int, ...]] = ()
+    min_length: int = 0
+    finished: list[Hypothesis] = field(default_factory=list)  # Best first.
+
+    def __post_init__(self) -> None:
+        self.live = [Hypothesis(0.0, self.settings.prompt)]
+        self.parents = [0]
+        self.done = False
+
+    def forbidden_after(self, tokens: tuple[int, ...]) -> list[int]:
+        forbidden = [ban[-1] for ban in self.banned if len(ban) == 1 or tokens[1 - len(ban) :] == ban[:-1]]
+        if len(tokens) < max(self.min_length, self.settings.min_length):
+            forbidden.append(self.settings.eos_token_id)
+        if (context := self.settings.no_repeat_ngram_size - 1) >= 0 and len(tokens) > context:
+            tail = tokens[len(tokens) - context :]
+            forbidden += [tokens[i] for i in range(context, len(tokens)) if tokens[i - context : i] == tail]
+        return forbidden
+
+    def advance(self, scores: Sequence[float], parents: Sequence[int], tokens: Sequence[int]) -> None:
+        """Take the best continuations, best first. There are twice as many as beams, since some may end."""
+        settings, previous = self.settings, self.live
+        written = len(previous[0].tokens)  # With the new token and without the decoder's start token.
+        at_limit = written + 1 >= settings.max_length
+        self.live, self.parents = [], []
+        for rank, (score, parent, token) in enumerate(zip(scores, parents, tokens, strict=True)):
+            extended = (*previous[parent].tokens, token)
+            if token == settings.eos_token_id or at_limit:
+                if rank < settings.num_beams:
+                    self.finished.append(Hypothesis(score / written**settings.length_penalty, extended))
+            elif len(self.live) < settings.num_beams:
+                self.live.append(Hypothesis(score, extended))
+                self.parents.append(parent)
+        self.finished = sorted(self.finished, key=lambda each: -each.score)[: settings.num_beams]
+        self.done = at_limit or (len(self.finished) == settings.num_beams and not self._may_improve(written))
+
+    def _may_improve(self, written: int) -> bool:
+        settings = self.settings
+        if settings.early_stopping is True or settings.num_beams == 1:
+            return False
+        if settings.early_stopping == "never" and settings.length_penalty > 0:
+            written = settings.max_length - 1
+        return self.live[0].score / written**settings.length_penalty > self.finished[-1].score
+
+
+def batches(lengths: Sequence[int], beams: int, device: torch.device) -> Iterator[list[int]]:
+    """Indices in batches of like length, longest first, each as large as the caches' budget allows."""
+    order = sorted(range(len(lengths)), key=lambda index: -lengths[index])
+    budget = _CACHE_POSITIONS.get(device.type, _CACHE_POSITIONS["cpu"])
+    while order:
+        room = max(1, budget // (lengths[order[0]] + beams * FIRST_STEPS))
+        size = -(-len(order) // -(-len(order) // room))  # Even shares, so that no batch is left nearly empty.
+        yield order[:size]
+        del order[:size]
+
+
+def search(model: Any, inputs: Mapping[str, Tensor], searches: Sequence[Beams]) -> None:
+    """Run each search to its end. `inputs` is a batch from the tokenizer, padded on the right."""
+    with torch.inference_mode(), fastest_kernels(model):
+        # Small temporaries are recycled only once glibc has seen a large block freed; else each one faults in anew.
+        torch.empty(31 << 20, dtype=torch.uint8)
+        settings, searches = searches[0].settings, list(searches)
+        decoder = StepDecoder(model, _encode(model, inputs), settings.num_beams)
+        logits = decoder.start(settings.prompt)
+        while True:
+            for beams, *best in zip(searches, *_best_continuations(logits, searches), strict=True):
+                beams.advance(*best)
+            if not (rows := _rows_to_keep([beams.done for beams in searches])):
+                return
+            if len(rows) < len(searches):
+                decoder.keep(rows)
+                searches = [searches[row] for row in rows]
+            fed = [([each.tokens[-1] for each in beams.live], beams.parents) for beams in searches]
+            logits = decoder.step(*torch.tensor(fed, device=logits.device).unbind(1))
+
+
+def _encode(model: Any, inputs: Mapping[str, Tensor]) -> list[Tensor]:
+    """Each dialogue's encoder states. A CPU takes them one by one, and so never computes on padding."""
+    lengths = inputs["attention_mask"].sum(1).tolist()
+    encode: Callable[..., Any] = model.model.encoder
+    if model.device.type != "cpu":
+        states = encode(**{name: tensor.to(model.device) for name, tensor in inputs.items()})[0]
+        return [row[:length] for row, length in zip(states, lengths, strict=True)]
+    return [encode(**_unpadded(inputs, row, length))[0][0] for row, length in enumerate(lengths)]
+
+
+def _unpadded(inputs: Mapping[str, Tensor], row: int, length: int) -> dict[str, Tensor]:
+    one = {name: tensor[row : row + 1] for name, tensor in inputs.items()}
+    one |= {name: one[name][:, :length] for name in _TOKEN_INPUTS if name in one}
+    return one | {name: one[name][:, :length, :length] for name in _MASK_INPUTS if name in one}
+
+
+def _best_continuations(logits: Tensor, searches: Sequence[Beams]) -> list[Any]:
+    """Scores, parent beams and tokens of each search's best continuations."""
+    settings, vocabulary = searches[0].settings, logits.shape[2]
+    live = [(beams, each) for beams in searches for each in beams.live]
+    scores = logits.log_softmax(-1).flatten(0, 1)  # [B * beams, V]
+    if settings.forced_eos_token_id is not None and len(live[0][1].tokens) == settings.max_length - 1:
+        scores.fill_(-torch.inf)[:, settings.forced_eos_token_id] = 0
+    elif places := [row * vocabulary + t for row, (b, each) in enumerate(live) for t in b.forbidden_after(each.tokens)]:
+        scores.view(-1).index_fill_(0, torch.tensor(places, device=scores.device), -torch.inf)
+    values, tokens = _top(scores, 2 * settings.num_beams)
+    values += torch.tensor([each.score for _, each in live], device=scores.device)[:, None]
+    best, places_of_best = values.view(len(searches), -1).topk(2 * settings.num_beams)
+    chosen = tokens.view(len(searches), -1).gather(1, places_of_best)
+    return [best.tolist(), *torch.stack([places_of_best // values.shape[1], chosen]).tolist()]
+
+
+def _top(scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """`topk` of each row. On a CPU it is several times quicker to look only in the blocks with the highest peaks."""
+    whole = scores.shape[1] // _BLOCK * _BLOCK
+    if whole <= count * _BLOCK or scores.device.type != "cpu":
+        return scores.topk(count)
+    blocks = scores[:, :whole].unflatten(1, (-1, _BLOCK)).amax(2).topk(count).indices
+    in_blocks = (blocks[:, :, None] * _BLOCK + torch.arange(_BLOCK)).flatten(1)
+    candidates = torch.cat([in_blocks, torch.arange(whole, scores.shape[1]).expand(len(scores), -1)], dim=1)
+    values, places = scores.gather(1, candidates).topk(count)
+    return values, candidates.gather(1, places)
+
+
+def _rows_to_keep(done: Sequence[bool]) -> list[int]:
+    """The unfinished rows, the last of them moved into the places of finished ones so that few caches move."""
+    going = [row for row, finished in enumerate(done) if not finished]
+    movers = (row for row in going if row >= len(going))
+    return [next(movers) if done[place] else place for place in range(len(going))]

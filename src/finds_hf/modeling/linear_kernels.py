@@ -1,0 +1,98 @@
+"""The linear layers behind fast inference on a CPU. Precision is chosen here and nowhere else."""
+
+import copy
+from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
+from typing import Any
+
+import torch
+from torch import Tensor, nn
+from torch.overrides import TorchFunctionMode
+
+
+class Int8Linear(nn.Module):
+    """int8 weights with a scale for each output, on int8 activations with a scale for each token.
+
+    No scale is shared between tokens, so a dialogue's result does not depend on its batch.
+    """
+
+    def __init__(self, weight: Tensor, scales: Tensor, bias: Tensor | None) -> None:
+        super().__init__()
+        levels = activation_levels()
+        # Plain attributes: these are no part of the model's state, and reading them skips nn.Module's lookup.
+        self.packed = torch.ops.onednn.qlinear_prepack(weight, None)
+        self.scales, self.offsets = scales / levels, torch.zeros(len(scales)) if bias is None else bias.float().clone()
+        self.levels, self.rounding = levels, torch.tensor(levels + 1.5)
+
+    def forward(self, x: Tensor) -> Tensor:
+        # Queries, keys and values read the same tensor, so its int8 form is kept on it.
+        if (known := x.__dict__.get("_int8")) is None:
+            peaks = x.abs().amax(-1, keepdim=True).clamp_min_(1e-30)
+            known = x.__dict__["_int8"] = torch.addcdiv(self.rounding, x, peaks, value=self.levels).byte(), peaks
+        product = _int8_product(known[0], self.levels + 1, self.packed, self.scales)
+        return torch.addcmul(self.offsets, product, known[1], out=product)
+
+
+_NO_ZERO_POINT = torch.zeros(1, dtype=torch.long)
+
+
+def _int8_product(x: Tensor, zero_point: int, packed: Tensor, scales: Tensor) -> Tensor:
+    return torch.ops.onednn.qlinear_pointwise.default(
+        x, 1.0, zero_point, packed, scales, _NO_ZERO_POINT, None, 1.0, 0, torch.float32, "none", [], ""
+    )
+
+
+def _has_onednn() -> bool:
+    return torch.backends.mkldnn.is_available() and torch.backends.cpu.get_cpu_capability() in ("AVX2", "AVX512")
+
+
+@cache
+def activation_levels() -> int:
+    """Steps either side of zero that the int8 kernel multiplies exactly: 63 without VNNI, and 0 with no kernel."""
+    if not _has_onednn():
+        return 0
+    packed = torch.ops.onednn.qlinear_prepack(torch.full((64, 64), 127, dtype=torch.int8), None)
+    for levels in (127, 63):
+        largest = torch.full((4, 64), 2 * levels + 1, dtype=torch.uint8)
+        if (_int8_product(largest, levels + 1, packed, torch.ones(64)) == 64 * 127 * levels).all():
+            return levels
+    return 0
+
+
+def linear_layers(model: nn.Module) -> dict[str, nn.Linear]:
+    """The layers that int8 replaces."""
+    return {name: m for name, m in model.named_modules() if isinstance(m, nn.Linear) and "scl_head" not in name}
+
+
+@torch.no_grad()
+def quantize(weight: Tensor) -> tuple[Tensor, Tensor]:
+    """int8 rows and their scales."""
+    parts = []
+    for block in weight.split(1024):
+        scales = block.float().abs().amax(1).clamp_min_(1e-30) / 127
+        parts.append(((block / scales[:, None]).round_().to(torch.int8), scales))
+    return torch.cat([rows for rows, _ in parts]), torch.cat([scales for _, scales in parts])
+
+
+def with_int8(model: Any) -> Any:
+    """A copy of `model` with int8 linear layers. It shares the other weights, and `model` is left as it is."""
+    replacements = {id(m): Int8Linear(*quantize(m.weight), m.bias) for m in linear_layers(model).values()}
+    shared = {id(tensor): tensor for tensor in (*model.parameters(), *model.buffers())}
+    return copy.deepcopy(model, shared | replacements).eval()
+
+
+class _OneDnnLinear(TorchFunctionMode):
+    def __torch_function__(self, func: Callable[..., Any], types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is nn.functional.linear and len(args) == 3 and args[0].dtype == args[1].dtype == torch.float32:
+            return torch.ops.mkldnn._linear_pointwise(*args, "none", [], "")
+        return func(*args, **kwargs or {})
+
+
+def fastest_kernels(model: Any) -> AbstractContextManager[Any]:
+    """In this thread, run float32 linear layers by oneDNN, which is quicker than torch's default at few rows.
+
+    It reads the model's own weights, so there is no copy to go stale.
+    """
+    in_float = model.dtype == torch.float32 and not isinstance(model.lm_head, Int8Linear)
+    return _OneDnnLinear() if in_float and model.device.type == "cpu" and _has_onednn() else nullcontext()

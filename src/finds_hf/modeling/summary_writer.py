@@ -1,0 +1,114 @@
+"""The steps from dialogues to summaries, shared by the pipeline and `Summarizer`.
+
+It reaches the text side only through the tokenizer and the plans and passages that the tokenizer makes.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import torch
+from torch import Tensor
+from tqdm.auto import tqdm
+
+from .beam_search import Beams, batches, search
+from .fast_generation import runs_plainly
+from .linear_kernels import fastest_kernels
+from .search_settings import SearchSettings
+
+_ATTEMPTS = 4
+_SCORING_BATCH = 4
+
+
+@dataclass(frozen=True)
+class SummaryWriter:
+    """Holds no state of its own, so threads may share it."""
+
+    model: Any
+    tokenizer: Any
+
+    def summarize(
+        self, plans: Sequence[Any], evidence: bool = False, progress: bool = False, **generation: Any
+    ) -> list[dict[str, Any]]:
+        """A result for each of the tokenizer's reading plans. All their passages are batched together."""
+        notes = iter(self.write([passage for plan in plans for passage in plan.passages], progress, **generation))
+        write = partial(self.write, **generation)
+        return [plan.result([next(notes) for _ in plan.passages], write) for plan in plans]
+
+    def write(self, passages: Sequence[Any], progress: bool = False, **generation: Any) -> list[str]:
+        """Each passage's summary."""
+        summaries = [""] * len(passages)
+        lengths = [sum(self.tokenizer.count_tokens(passage.turns)) + 1 for passage in passages]
+        beams = generation.get("num_beams") or self.model.generation_config.num_beams or 1
+        hidden = None if progress and len(passages) > 1 else True  # None shows the bar only on a terminal.
+        with tqdm(total=len(passages), desc="Summarizing", unit="passage", leave=False, disable=hidden) as bar:
+            for rows in batches(lengths, beams, self.model.device):
+                for row, text in zip(rows, self._write_batch([passages[row] for row in rows], generation), strict=True):
+                    summaries[row] = passages[row].finish(text)
+                bar.update(len(rows))
+        return summaries
+
+    def _write_batch(self, passages: Sequence[Any], generation: Mapping[str, Any]) -> list[str]:
+        """The best beam that says nothing unsupported. Where none does, search again without the offending words."""
+        banned = [set(passage.banned_words()) for passage in passages]
+        chosen, pending = [""] * len(passages), list(range(len(passages)))
+        for _ in range(_ATTEMPTS):
+            found = self.candidates([passages[row] for row in pending], [banned[row] for row in pending], generation)
+            failed = []
+            for row, candidates in zip(pending, found, strict=True):
+                faults = [passages[row].unsupported_words(text) for text in candidates]
+                chosen[row], fewest = min(zip(candidates, faults, strict=True), key=lambda pair: len(pair[1]))
+                if fewest:
+                    banned[row].update(*faults)
+                    failed.append(row)
+            if not (pending := failed):
+                break
+        return chosen
+
+    def candidates(
+        self, passages: Sequence[Any], banned: Sequence[set[str]], generation: Mapping[str, Any]
+    ) -> list[list[str]]:
+        """For each passage, the finished beams as the model wrote them, best first."""
+        inputs = self._tokenized([passage.turns for passage in passages])
+        bans = [self._ban_tokens(words) for words in banned]
+        settings = SearchSettings.covering(self.model, generation)
+        if settings is None or not runs_plainly(self.model):
+            found = [self._stock(passage, ban, generation) for passage, ban in zip(passages, bans, strict=True)]
+        else:
+            searches = [Beams(settings, ban, passage.min_tokens) for passage, ban in zip(passages, bans, strict=True)]
+            search(self.model, inputs, searches)
+            found = [[list(each.tokens) for each in beams.finished] for beams in searches]
+        return [self.tokenizer.batch_decode(sequences, skip_special_tokens=True) for sequences in found]
+
+    def _stock(self, passage: Any, banned: list[tuple[int, ...]], generation: Mapping[str, Any]) -> Any:
+        own = {"bad_words_ids": [*map(list, banned), *generation.get("bad_words_ids", ())] or None}
+        floor = {"min_length": passage.min_tokens} if passage.min_tokens else {}
+        output = self.model.generate(**self._tokenized([passage.turns]), **floor | dict(generation) | own)
+        return getattr(output, "sequences", output).tolist()
+
+    def _ban_tokens(self, words: set[str]) -> list[tuple[int, ...]]:
+        return [tuple(self.tokenizer(text_target=word)["input_ids"][1:-1]) for word in sorted(words)]
+
+    def _tokenized(self, dialogues: Sequence[Any], summaries: Sequence[str] | None = None) -> dict[str, Tensor]:
+        batch = self.tokenizer(
+            dialogues, text_target=summaries, padding=True, padding_side="right", return_tensors="pt"
+        )
+        return dict(batch.to(self.model.device))
+
+    def log_likelihood(self, dialogues: Sequence[Any], summaries: Sequence[str]) -> list[float]:
+        """The log-probability of each summary given its dialogue, which must fit the model's window."""
+        seen = [self.tokenizer.with_stand_ins(dialogue) for dialogue in dialogues]
+        pairs = [(turns, stand_ins.apply(text)) for (turns, stand_ins), text in zip(seen, summaries, strict=True)]
+        order = sorted(range(len(pairs)), key=lambda row: sum(len(turn.text) + 8 for turn in pairs[row][0]))
+        scores: dict[int, float] = {}
+        for start in range(0, len(order), _SCORING_BATCH):
+            rows = order[start : start + _SCORING_BATCH]
+            inputs = self._tokenized(*zip(*(pairs[row] for row in rows), strict=True))
+            labels = inputs.pop("labels")
+            with torch.inference_mode(), fastest_kernels(self.model):
+                shifted = self.model.prepare_decoder_input_ids_from_labels(labels)
+                logits = self.model(**inputs, decoder_input_ids=shifted, use_cache=False).logits.float()
+                losses = torch.nn.functional.cross_entropy(logits.flatten(0, 1), labels.flatten(), reduction="none")
+            scores.update(zip(rows, (-losses.view_as(labels).sum(1)).tolist(), strict=True))
+        return [scores[row] for row in range(len(pairs))]

@@ -1,0 +1,1 @@
+"""Showing results to people: text, an HTML report and plots."""

@@ -1,0 +1,29 @@
+"""What the model reads at once, and what it may write about it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from .stand_ins import StandIns
+from .turns import Turn
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Turns that fit the model's window, with stand-in names. `turn_numbers` are their places in the transcript."""
+
+    turns: Sequence[Turn]
+    turn_numbers: Sequence[int]
+    stand_ins: StandIns
+    min_tokens: int = 0
+
+    def banned_words(self) -> list[str]:
+        """Words that no summary of this passage may hold."""
+        return []
+
+    def unsupported_words(self, summary: str) -> list[str]:
+        """The words of a summary, as the model wrote it, that the passage gives no ground for."""
+        return []
+
+    def finish(self, summary: str) -> str:
+        """A summary as the model wrote it, made ready to show."""
+        return self.stand_ins.restore(summary.strip())

@@ -1,0 +1,133 @@
+import os
+import random
+import subprocess
+import sys
+
+import pytest
+import torch
+from transformers import GenerationMixin
+
+from finds_hf import DataCollatorForFinDS
+from finds_hf.modeling.beam_search import Beams, _top, batches, search
+from finds_hf.modeling.fast_generation import fast_generate
+from finds_hf.modeling.linear_kernels import Int8Linear, activation_levels, quantize, with_int8
+from finds_hf.modeling.search_settings import SearchSettings
+
+needs_int8 = pytest.mark.skipif(not activation_levels(), reason="this processor has no int8 kernel")
+
+
+def shuffled_chats(chats, seed, count=6):
+    """Dialogues the model has not learnt, so that its beams disagree and end at different steps."""
+    generator, lines = random.Random(seed), "\n".join(chats).splitlines()
+    return ["\n".join(generator.sample(lines, generator.randint(1, 8))) for _ in range(count)]
+
+
+def stock(model, **arguments):
+    return GenerationMixin.generate(model, **arguments)
+
+
+@pytest.mark.parametrize("seed", range(24))
+def test_the_fast_decoder_gives_stock_tokens(model, tokenizer, chats, seed):
+    generator = random.Random(seed)
+    model.model.decoder.layers[-1].final_layer_norm.weight.data *= generator.choice([0.3, 1])
+    beams = generator.choice([1, 2, 4, 4, 5])
+    settings = {
+        "num_beams": beams,
+        "num_return_sequences": generator.randint(1, beams),
+        "length_penalty": generator.choice([1.0, 0.0, 2.0, -0.5]) if beams > 1 else 1.0,
+        "early_stopping": generator.choice([True, False, "never"]) if beams > 1 else False,
+        "no_repeat_ngram_size": generator.choice([0, 1, 2, 3]),
+        "forced_bos_token_id": generator.choice([0, None]),
+        "forced_eos_token_id": generator.choice([2, None]),
+        **generator.choice(
+            [{"max_length": 7}, {"max_new_tokens": 20, "min_new_tokens": 14}, {"max_length": 60, "min_length": 52}, {}]
+        ),
+    }
+    inputs = tokenizer(shuffled_chats(chats, seed), padding=True, return_tensors="pt")
+    assert fast_generate(model, {**inputs, **settings}).tolist() == stock(model, **inputs, **settings).tolist()
+
+
+@pytest.mark.parametrize("settings", [{"fusion": "paper"}, {"structures": []}])
+def test_every_encoder_decodes_fast_from_the_collators_masks(convert, chats, settings):
+    model, tokenizer = convert(**settings)
+    inputs = DataCollatorForFinDS(tokenizer)([tokenizer(chat) for chat in chats]) | {"max_length": 10}
+    assert fast_generate(model, inputs).tolist() == stock(model, **inputs).tolist()
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [{"do_sample": True}, {"repetition_penalty": 2.0}, {"bad_words_ids": [[9]]}, {"eos_token_id": [2, 9]}],
+)
+def test_other_settings_go_to_stock_generate(model, tokenizer, chats, settings):
+    inputs = {**tokenizer(shuffled_chats(chats, 0, 2), padding=True, return_tensors="pt"), **settings}
+    assert fast_generate(model, inputs) is None
+    torch.manual_seed(0)
+    ours = model.generate(**inputs)
+    torch.manual_seed(0)
+    assert ours.tolist() == stock(model, **inputs).tolist()
+
+
+def test_the_defaults_that_the_stock_trainer_writes_keep_the_fast_path(model):
+    config = model.generation_config
+    config.update(**config._get_default_generation_params(), defaults_only=True)
+    assert SearchSettings.covering(model, {"synced_gpus": False}).num_beams == 4
+
+
+def test_generate_sees_an_optimizer_step(model, tokenizer, chats):
+    inputs = tokenizer(chats, padding=True, return_tensors="pt")
+    before = model.generate(**inputs)
+    model(**inputs, labels=before.flip(0)).loss.backward()
+    torch.optim.Adam(model.parameters(), lr=0.1).step()
+    assert model.generate(**inputs).tolist() == stock(model, **inputs).tolist() != before.tolist()
+
+
+def test_banned_sequences_are_stock_bad_words(model, tokenizer, chats):
+    inputs = tokenizer(chats[0], return_tensors="pt")
+    usual = model.generate(**inputs)[0].tolist()
+    banned = [tuple(usual[3:5]), (usual[6],)]
+    beams = Beams(SearchSettings.covering(model, {}), banned)
+    search(model, inputs, [beams])
+    expected = stock(model, **inputs, bad_words_ids=[list(ban) for ban in banned])[0].tolist()
+    assert list(beams.finished[0].tokens) == expected != usual
+
+
+def test_top_by_blocks_is_topk():
+    scores = torch.randn(9, 5003, generator=torch.Generator().manual_seed(0))
+    scores[0, 5001], scores[1, 256:264] = 9, torch.arange(8) + 10.0
+    assert all(map(torch.equal, _top(scores, 8), scores.topk(8)))
+
+
+def test_batches_hold_everything_once_within_the_budget():
+    lengths = [random.Random(seed).randint(3, 1024) for seed in range(300)]
+    found = list(batches(lengths, 4, torch.device("cpu")))
+    assert sorted(sum(found, [])) == list(range(300))
+    assert all(len(rows) * max(lengths[row] for row in rows) <= 8192 for rows in found)
+
+
+@needs_int8
+def test_int8_is_close_and_independent_of_the_batch():
+    torch.manual_seed(0)
+    layer, x = torch.nn.Linear(256, 96), torch.randn(2, 7, 256) * torch.logspace(-2, 2, 7)[:, None]
+    x[1, 0] = 0
+    with torch.no_grad():
+        int8 = Int8Linear(*quantize(layer.weight), layer.bias)
+        assert ((int8(x) - layer(x)).norm(dim=-1) / layer(x).norm(dim=-1)).max() < 0.03
+        assert torch.equal(int8(x)[0, 3], int8(x[:1, 3:4].clone())[0, 0])
+
+
+@needs_int8
+def test_the_int8_model_decodes_as_stock_generate_does_on_it(model, tokenizer, chats):
+    inputs, int8 = tokenizer(chats, padding=True, return_tensors="pt"), with_int8(model)
+    assert int8.generate(**inputs).tolist() == stock(int8, **inputs).tolist() == model.generate(**inputs).tolist()
+
+
+@needs_int8
+@pytest.mark.slow
+@pytest.mark.parametrize("limit", [{"ONEDNN_MAX_CPU_ISA": "AVX2"}, {"ATEN_CPU_CAPABILITY": "default"}])
+def test_older_processors_get_the_right_result(checkpoint, chats, summaries, limit):
+    script = (
+        "import sys, finds_hf, finds_hf.modeling.linear_kernels as k;"
+        "print(k.activation_levels(), finds_hf.Summarizer.from_pretrained(sys.argv[1]).summarize(sys.argv[2]))"
+    )
+    output = subprocess.check_output([sys.executable, "-c", script, checkpoint, chats[0]], env=os.environ | limit)
+    assert output.decode().strip() == f"{63 if 'ONEDNN_MAX_CPU_ISA' in limit else 0} {summaries[0]}"
