@@ -65,3 +65,8 @@ def test_renaming_follows_mentions_but_spares_ordinary_words():
 def test_a_new_name_belongs_to_nobody_else():
     turns = as_turns(f"Ann: {' '.join(STAND_IN_NAMES[2:])}\nBob: Who?")
     assert Renaming(turns, [STAND_IN_NAMES[1]], random.Random(0)).speakers == [STAND_IN_NAMES[0], "Bob"]
+
+
+def test_the_first_word_of_a_role_is_no_name():
+    renaming = Renaming(as_turns("Project Manager: The project is late."), [], random.Random(0))
+    assert renaming.turns == as_turns(f"{renaming.speakers[0]}: The project is late.")

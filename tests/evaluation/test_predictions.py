@@ -31,7 +31,7 @@ def saved(tmp_path):
         ("p.txt", "\nb\n\n", ["", "b", ""]),
         ("p.hypo", 'a\u2028a\n"b", b\n[c]\n', ["a a", '"b", b', "[c]"]),
         ("p.json", '["a", "b\\nb", "c"]', ["a", "b b", "c"]),
-        ("p.csv", "id;Prediction\n9;c\n8;b\n7;a\n", ["a", "b", "c"]),
+        ("p.csv", "id;Prediction\n9.0;c\n8.0;b\n7;a\n", ["a", "b", "c"]),
         ("p.txt", jsonl({"summary": "reference", "prediction": text} for text in "abc"), ["a", "b", "c"]),
         ("p.jsonl", jsonl({"id": id_, "summary": id_} for id_ in "98765"), ["7", "8", "9"]),
         ("p.jsonl", jsonl([{"id": 7, "error": "empty"}, *ROWS[1:]]), ["", "Summary 8.", "Summary 9."]),
@@ -44,6 +44,7 @@ def test_predictions_line_up_with_the_data(saved, name, text, summaries):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
+        ("", "is empty"),
         ("a\nb\n", "2 summaries and the data has 3 rows"),
         ("Predictions\na\nb\nc\n", "4 summaries and the data has 3 rows"),
         (jsonl(ROWS[1:]), "no summary for 1 of the data's ids, the first being '7'"),

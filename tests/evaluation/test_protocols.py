@@ -51,9 +51,9 @@ def test_rouge_lsum_ignores_the_order_of_sentences_but_not_of_words_around_an_ab
 
 
 @pytest.mark.parametrize("protocol", PROTOCOLS)
-def test_white_space_changes_no_score(protocol):
-    clean = score_summaries(["Ann is late. Bob waits."], ["Bob is late and waits."], protocol)
-    untidy = score_summaries([" Ann is\nlate.  Bob waits. "], ["Bob is late\r\nand\u00a0waits. \n"], protocol)
+def test_white_space_and_the_form_of_accents_change_no_score(protocol):
+    clean = score_summaries(["Zoë is late. Bob waits."], ["Zoë is late and waits."], protocol)
+    untidy = score_summaries([" Zoe\u0308 is\nlate.  Bob waits. "], ["Zoë is late\r\nand\u00a0waits. \n"], protocol)
     assert untidy.means() == clean.means()
 
 

@@ -1,5 +1,6 @@
 import argparse
 import json
+import math
 import re
 from collections import Counter
 from pathlib import Path
@@ -149,6 +150,8 @@ def _run_model(name: str, location: str | None, data: EvaluationData, args: argp
     attribution = measure_attribution(summarizer, data.examples, summaries, args.seed)
     if "reference_preferred" not in attribution:
         note("No reference names a participant who could be exchanged with another, so that measure is left out.")
+    elif too_long := sum(map(math.isnan, attribution["reference_preferred"])):
+        note(f"Dialogues too long for {name} to read at once, so left out of the exchange measure: {too_long:,}.")
     return System(name, summaries, attribution)
 
 

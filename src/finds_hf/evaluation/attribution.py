@@ -1,6 +1,6 @@
 """Who said it: two measures of the errors that ROUGE misses. Each scores only the dialogues it applies to.
 
-Those depend on the data and the seed alone, so two models' scores pair up.
+Those depend on the data and the seed alone, so two models' scores pair up. One that a model cannot score is NaN.
 """
 
 import random

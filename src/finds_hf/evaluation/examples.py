@@ -70,9 +70,9 @@ def read_data(
 
 
 def id_of(row: Row, column: str | None) -> str | None:
-    """As text, since one file may write 7 where another writes "7"."""
+    """As text, since one file may write 7 where another writes "7", or 7.0 after a pass through pandas."""
     value = row.get(column) if column else None
-    return None if value is None else str(value).strip() or None
+    return None if value is None else re.sub(r"^(\d+)\.0$", r"\1", str(value).strip()) or None
 
 
 def _reference_columns(columns: list[str], wanted: Sequence[str]) -> list[str]:

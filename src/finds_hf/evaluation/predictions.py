@@ -49,6 +49,8 @@ def _cells_and_ids(
     if suffix == ".parquet":
         return _table_cells(path, column)
     text = read_text(path)
+    if not text:
+        raise ValueError(f"{path} is empty. Write one summary a line, or JSONL with a `summary` in each row.")
     if _LIST_OF_TEXTS.match(text):
         try:
             return parse_json(text), []

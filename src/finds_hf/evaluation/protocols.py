@@ -1,6 +1,7 @@
 """ROUGE under three named protocols. The libraries count; this file fixes what they are given."""
 
 import sys
+import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,6 +17,7 @@ from rouge_score.rouge_scorer import RougeScorer
 from rouge_score.tokenize import tokenize
 
 from finds_hf import __version__
+from finds_hf.tokenization.turns import clean
 
 HEADLINE = "rouge_score"
 STATISTICS = ("f", "precision", "recall")
@@ -139,14 +141,14 @@ def as_references(references: References) -> list[str]:
 
 
 def folded(text: object, what: str) -> str:
-    """`text` with single spaces: pltrdy counts a space after the last full stop as a word. `what` is for errors."""
+    """`text` with composed accents and single spaces: pltrdy counts a space after the last full stop as a word."""
     if not isinstance(text, str):
         raise ValueError(f"{what} is not text but {type(text).__name__}. Give each summary as a string.")
     if len(text) > MAX_CHARACTERS:
         raise ValueError(
             f"{what} has {len(text):,} characters; the limit is {MAX_CHARACTERS:,}. Check that it is one summary."
         )
-    return " ".join(text.split())
+    return clean(unicodedata.normalize("NFC", text))
 
 
 def _best(protocol: Protocol, prediction: str, references: list[str]) -> np.ndarray:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from finds_hf.evaluation.exchange import any_name, name_forms
 from finds_hf.tokenization.turns import Turn, speakers_of
-from finds_hf.tokenization.word_lists import STAND_IN_NAMES, STOP_WORDS, WORD_NAMES
+from finds_hf.tokenization.word_lists import FIRST_NAMES, STAND_IN_NAMES, STOP_WORDS, WORD_NAMES
 
 
 class Renaming:
@@ -26,7 +26,7 @@ class Renaming:
         retyped = {  # Chats have "hi hannah" and "HANNAH!", but "the bill" is not Bill.
             variant: self.names[speaker]
             for form, speaker in forms.items()
-            if speaker in self.names and len(form) > 2 and form.lower() not in WORD_NAMES
+            if speaker in self.names and _is_only_a_name(form, speaker)
             for variant in (form.lower(), form.upper())
         }
         self._mentions = retyped | exact
@@ -37,3 +37,8 @@ class Renaming:
 
     def apply(self, text: str) -> str:
         return self._pattern.sub(lambda mention: self._mentions[mention[0]], text)
+
+
+def _is_only_a_name(form: str, speaker: str) -> bool:
+    """Whether `form` means the speaker in any case, as "Project" of "Project Manager" does not."""
+    return len(form) > 2 and form.lower() not in WORD_NAMES and (form == speaker or form.lower() in FIRST_NAMES)

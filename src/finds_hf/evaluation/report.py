@@ -78,9 +78,12 @@ def _rouge(scores: RougeScores, baseline: RougeScores, bootstrap: Bootstrap) -> 
 def _attribution(system: System, baseline: System, bootstrap: Bootstrap) -> dict[str, Any]:
     measures: dict[str, Any] = {}
     for measure, scores in system.attribution.items():
-        measures[measure] = {"examples": len(scores), **bootstrap.estimate(scores)._asdict()}
-        if system is not baseline:
-            measures[measure]["difference"] = bootstrap.compare(scores, baseline.attribution[measure])._asdict()
+        if not (scored := np.isfinite(scores)).any():
+            continue
+        measures[measure] = {"examples": int(scored.sum()), **bootstrap.estimate(scores[scored])._asdict()}
+        theirs = baseline.attribution[measure]
+        if system is not baseline and (shared := scored & np.isfinite(theirs)).any():
+            measures[measure]["difference"] = bootstrap.compare(scores[shared], theirs[shared])._asdict()
     return measures
 
 

@@ -50,11 +50,10 @@ def _rouge_table(systems: list[dict[str, Any]], protocol: str) -> str:
 
 def _attribution_table(models: list[dict[str, Any]]) -> str:
     rows = []
-    for measure in models[0]["attribution"]:
+    for measure, label in _ATTRIBUTION.items():
         for model in models:
-            score = model["attribution"][measure]
-            label = _ATTRIBUTION[measure]
-            rows.append([label, model["name"], str(score["examples"]), *_estimate(score), *_difference(score)])
+            if score := model["attribution"].get(measure):
+                rows.append([label, model["name"], str(score["examples"]), *_estimate(score), *_difference(score)])
     return _compared("Who said it", ["examples", "mean", "95% interval"], rows, models)
 
 
