@@ -62,7 +62,7 @@ class FinDSTokenizer(BartTokenizer):
         padding_side: str | None = None,
         return_tensors: str | None = None,
     ) -> BatchEncoding:
-        """Encode one dialogue or several, and their summaries as `labels`. Nothing is cut unless `truncation` is set."""
+        """Encode one dialogue or several, and their summaries as `labels`. Only `truncation` cuts anything."""
         if text is None and text_target is None:
             raise ValueError("Give a dialogue, or a summary as `text_target`.")
         window = (max_length or self.model_max_length) if truncation and truncation != "do_not_truncate" else None
