@@ -1,28 +1,150 @@
 """How one conversation is read: which passages the model summarizes, and how their notes become the result."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby
+from typing import Any, NamedTuple
 
+from .language import is_foreign
+from .overview import choose_sentences, word_weights
 from .passages import Passage
-from .turns import Dialogue, as_turns, speakers_of
+from .sections import Piece, split_sections
+from .small_talk import discusses_equipment, is_chatter_note, is_too_small, quoted, substance
+from .turns import Dialogue, Turn, as_turns, speakers_of
+from .wording import name_words, sentences_of
 
 LENGTHS = ("short", "medium", "long")
+OVERVIEW_WORDS = {"short": 50, "medium": 120, "long": 149}
+NOT_ENGLISH = "This part is not in English, so it was not summarized."
+
+_LONG_SHARE, _LONG_TOKENS = 0.3, 80  # A long summary's least tokens: a share of the passage's, up to a limit.
+_CHARACTERS_A_TOKEN = 16  # No text that is worth counting has more.
+
+
+class Section(NamedTuple):
+    """It runs from `first_turn` to where the next starts. Without a passage for the model, `note` is its note."""
+
+    first_turn: int
+    last_turn: int
+    passage: Passage | None
+    note: str = ""
 
 
 class ReadingPlan:
+    """`turns` is the whole transcript, and every turn number refers to it, whatever `last` leaves unread."""
+
     def __init__(self, tokenizer: Any, dialogue: Dialogue, last: int | None = None, length: str = "medium") -> None:
+        if length not in LENGTHS:
+            raise ValueError(f"There is no length {length!r}. Choose one of {', '.join(LENGTHS)}.")
+        if last is not None and (isinstance(last, bool) or not hasattr(last, "__index__") or last < 1):
+            raise ValueError(f"`last` is a number of turns, 1 or more, not {last!r}.")
         self.turns = as_turns(dialogue)
-        if not any(turn.text for turn in self.turns):
+        self._tokenizer, self._length = tokenizer, length
+        self._start = max(len(self.turns) - last, 0) if last else 0
+        self._read = self.turns[self._start :]
+        self._sources: dict[str, list[Passage]] = {}
+        if not any(turn.text for turn in self._read):
             raise ValueError("The dialogue is empty. Give at least one `Name: text` line.")
-        turns, stand_ins = tokenizer.with_stand_ins(self.turns)
-        self.passages = [Passage(turns, range(len(turns)), stand_ins)]
+        if is_foreign(self._read, tokenizer):
+            raise ValueError("This transcript is not in English, and the model reads only English. Translate it first.")
+        self._sections = self._plan_sections()
+        self.passages = [section.passage for section in self._sections if section.passage]
 
     def result(self, notes: Sequence[str], write: Callable[[Sequence[Passage]], list[str]]) -> dict[str, Any]:
         """`notes` are the passages' summaries; `write` summarizes further passages."""
+        written = iter(notes)
+        shown = [next(written) if section.passage else section.note for section in self._sections]
+        if len(shown) > 1:
+            summary, shown = self._overview(shown)
+        else:
+            summary = shown[0] = self._shortened(shown[0]) if self._length == "short" and notes else shown[0]
+        self._sources = {}
+        for section, note in zip(self._sections, shown, strict=True):
+            for sentence in dict.fromkeys(sentences_of(note)) if section.passage else ():
+                self._sources.setdefault(sentence, []).append(section.passage)
         return {
-            "summary": notes[0],
-            "speakers": speakers_of(self.turns),
-            "sections": [{"first_turn": 0, "last_turn": len(self.turns) - 1, "summary": notes[0]}],
+            "summary": summary,
+            "speakers": speakers_of(self._read),
+            "sections": [
+                {"first_turn": section.first_turn, "last_turn": section.last_turn, "summary": note}
+                for section, note in zip(self._sections, shown, strict=True)
+            ],
             "decisions": [],
             "action_items": [],
         }
+
+    def sources(self, sentence: str) -> list[Passage]:
+        """After `result`: the passages that a sentence of the summary or of a note came from, however it was split."""
+        if sentence in self._sources:
+            return list(self._sources[sentence])
+        found = (each for known, each in self._sources.items() if sentence in known or known in sentence)
+        return list({id(passage): passage for passages in found for passage in passages}.values())
+
+    def _plan_sections(self) -> list[Section]:
+        first, last = self._start, len(self.turns) - 1
+        if not is_too_small(self._read):
+            if passage := self._passage(self._read, range(first, last + 1)):
+                return [Section(first, last, passage)]
+            if sections := self._split():
+                return sections
+        return [Section(first, last, None, quoted(self._read))]
+
+    def _passage(self, turns: Sequence[Turn], numbers: Sequence[int]) -> Passage | None:
+        """The turns as one passage, if they fit the window."""
+        window = self._tokenizer.model_max_length
+        if len(turns) > window or sum(len(turn.text) for turn in turns) > _CHARACTERS_A_TOKEN * window:
+            return None
+        seen, stand_ins = self._tokenizer.with_stand_ins(turns)
+        tokens = 1 + sum(len(f" {turn.speaker}: {turn.text}\n".encode()) for turn in seen)  # At most, and quick.
+        if tokens > window or self._length == "long":
+            tokens = 1 + sum(self._tokenizer.count_tokens(seen))
+        least = min(int(_LONG_SHARE * tokens), _LONG_TOKENS) if self._length == "long" else 0
+        return Passage(seen, numbers, stand_ins, min_tokens=least) if tokens <= window else None
+
+    def _split(self) -> list[Section]:
+        runs = split_sections(substance(enumerate(self._read, self._start)), self._tokenizer)
+        sections = [section for run in runs for section in self._sections_of(run)]
+        # Turns that held only fillers go to the section before them, so that the sections cover every turn.
+        firsts = [self._start, *(section.first_turn for section in sections[1:]), len(self.turns)]
+        return [
+            section._replace(first_turn=first, last_turn=max(section.last_turn, following - 1))
+            for section, first, following in zip(sections, firsts, firsts[1:], strict=False)
+        ]
+
+    def _sections_of(self, run: Sequence[Piece]) -> Iterator[Section]:
+        """One section, unless stand-in names make it too long."""
+        whole = {number: [piece.turn for piece in parts] for number, parts in groupby(run, lambda piece: piece.number)}
+        turns = [parts[0]._replace(text=" ".join(part.text for part in parts)) for parts in whole.values()]
+        span = run[0].number, run[-1].number
+        if is_foreign(turns, self._tokenizer):
+            yield Section(*span, None, NOT_ENGLISH)
+        elif is_too_small(turns):
+            yield Section(*span, None, quoted(turns))
+        elif passage := self._passage(turns, list(whole)):
+            yield Section(*span, passage)
+        else:
+            for half in _halves(run):
+                yield from self._sections_of(half)
+
+    def _overview(self, notes: Sequence[str]) -> tuple[str, list[str]]:
+        """The overall summary, and the notes without their small talk."""
+        equipment = discusses_equipment(self._read)
+        kept = [[s for s in sentences_of(note) if not is_chatter_note(s, equipment)] for note in notes]
+        chosen = choose_sentences([s for each in kept for s in each], self._weights(), OVERVIEW_WORDS[self._length])
+        return " ".join(chosen), [" ".join(each) for each in kept]
+
+    def _shortened(self, note: str) -> str:
+        return " ".join(choose_sentences(sentences_of(note), self._weights(), len(note.split()) * 2 // 3)) or note
+
+    def _weights(self) -> dict[str, float]:
+        texts = (turn.text for passage in self.passages for turn in passage.turns)
+        return word_weights(texts, name_words(speakers_of(self._read)))
+
+
+def _halves(run: Sequence[Piece]) -> list[Sequence[Piece]]:
+    if len(run) > 1:
+        return [run[: len(run) // 2], run[len(run) // 2 :]]
+    piece, text = run[0], run[0].turn.text
+    if len(piece.turn.speaker) > len(text):
+        raise ValueError(f"The speaker of turn {piece.number} has too long a name. Check where its colon is.")
+    middle = text.rfind(" ", len(text) // 4, len(text) // 2) + 1 or len(text) // 2
+    return [[piece._replace(turn=piece.turn._replace(text=half.strip()))] for half in (text[:middle], text[middle:])]
