@@ -13,6 +13,7 @@ from torch import Tensor
 from tqdm.auto import tqdm
 
 from .beam_search import Beams, batches, search
+from .evidence import find_evidence
 from .fast_generation import runs_plainly
 from .linear_kernels import fastest_kernels
 from .search_settings import SearchSettings
@@ -34,7 +35,10 @@ class SummaryWriter:
         """A result for each of the tokenizer's reading plans. All their passages are batched together."""
         notes = iter(self.write([passage for plan in plans for passage in plan.passages], progress, **generation))
         write = partial(self.write, **generation)
-        return [plan.result([next(notes) for _ in plan.passages], write) for plan in plans]
+        results = [plan.result([next(notes) for _ in plan.passages], write) for plan in plans]
+        for plan, result in zip(plans, results, strict=True) if evidence else ():
+            result["evidence"] = find_evidence(self.model, self.tokenizer, plan, result, progress)
+        return results
 
     def write(self, passages: Sequence[Any], progress: bool = False, **generation: Any) -> list[str]:
         """Each passage's summary."""

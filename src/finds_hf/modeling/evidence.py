@@ -1,0 +1,137 @@
+"""The turns behind each sentence of a summary, by the decoder's attention and by shared words in equal parts."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from difflib import SequenceMatcher
+from itertools import islice
+from typing import Any, NamedTuple
+
+from tqdm.auto import tqdm
+
+from .turn_attention import attention_by_turn
+
+_MOST_TURNS = 4
+_LEAST_SHARE = 0.3  # Of the best turn's score.
+_STEM_LETTERS = 5
+_QUOTABLE_TURNS = 100  # A quotation starts at the top of its section.
+
+_TITLES = "".join(rf"(?<!\b{word}\.)" for word in ("Mr", "Mrs", "Ms", "Dr", "Prof", "St", "vs", r"e\.g", r"i\.e"))
+_MAY_GO_ON = r"(?:(?<=\b[ap]\.m\.)|(?<=\betc\.)|(?<=\b[A-Z]\.)|(?<=\.\.)|(?<=[\"”)])) [^A-Z]"
+_SENTENCE_GAP = re.compile(rf"(?:(?<=[.!?])|(?<=[.!?][\"”)])){_TITLES}(?!{_MAY_GO_ON})\s+")
+_QUOTATION = re.compile(r'(?:^|: |" )"(.+?)(?="(?: |$))')
+
+Scores = Mapping[int, float]  # By turn number.
+
+
+class Claim(NamedTuple):
+    """A sentence, and the passages that it was written from. Words that were only quoted have none."""
+
+    sentence: str
+    passages: Sequence[Any]
+    section: int | None
+
+
+def find_evidence(
+    model: Any, tokenizer: Any, plan: Any, result: Mapping[str, Any], progress: bool = False
+) -> list[dict[str, Any]]:
+    """An entry for each sentence of a plan's summary and, where it has several sections, of their notes."""
+    claims = list(claims_of(plan, result))
+    evidence = []
+    for claim, attention in zip(claims, attention_scores(model, tokenizer, claims, progress), strict=True):
+        if claim.passages:
+            overlap = overlap_scores(claim.sentence, {number: plan.turns[number] for number in attention})
+            turns = best_turns(blend(attention, overlap))
+        else:
+            turns = _quoted_turns(claim, plan.turns, result["sections"])
+        evidence.append({"sentence": claim.sentence, "turns": turns, "section": claim.section})
+    return evidence
+
+
+def claims_of(plan: Any, result: Mapping[str, Any]) -> Iterator[Claim]:
+    texts: list[tuple[int | None, str, range]] = [(None, result["summary"], range(len(plan.turns)))]
+    if len(result["sections"]) > 1:
+        texts += [(number, section["summary"], _span(section)) for number, section in enumerate(result["sections"])]
+    for section, text, span in texts:
+        claims = [
+            Claim(sentence, [each for each in plan.sources(sentence) if each.turn_numbers[0] in span], section)
+            for sentence in _SENTENCE_GAP.split(text)
+            if sentence
+        ]
+        if any(claim.passages for claim in claims):
+            yield from claims
+        elif text:
+            yield Claim(text, [], section)
+
+
+def attention_scores(model: Any, tokenizer: Any, claims: Sequence[Claim], progress: bool = False) -> list[Scores]:
+    """For each claim, what the decoder draws from each turn of its passages. A passage is encoded once."""
+    readers = defaultdict(list)
+    for index, claim in enumerate(claims):
+        for passage in claim.passages:
+            readers[id(passage)].append((passage, index))
+    scores: list[dict[int, float]] = [defaultdict(float) for _ in claims]
+    hidden = None if progress and len(readers) > 1 else True  # None shows the bar only on a terminal.
+    for pairs in tqdm(readers.values(), desc="Citing", unit="passage", leave=False, disable=hidden):
+        passage = pairs[0][0]
+        seen = {index: passage.stand_ins.apply(claims[index].sentence) for _, index in pairs}
+        sentences = list(dict.fromkeys(seen.values()))
+        targets = tokenizer(
+            text_target=sentences, truncation=True, padding=True, padding_side="right", return_tensors="pt"
+        )
+        inputs = tokenizer([passage.turns], return_tensors="pt").to(model.device)
+        drawn = attention_by_turn(model, inputs, targets["input_ids"].to(model.device)).tolist()
+        for index, sentence in seen.items():
+            for number, amount in zip(passage.turn_numbers, drawn[sentences.index(sentence)], strict=True):
+                scores[index][number] += amount
+    return list(scores)
+
+
+def overlap_scores(sentence: str, turns: Mapping[int, Any]) -> Scores:
+    """Each word of the sentence is shared out among the turns that hold it. Short words count for less."""
+    words = _stems(sentence)
+    shared = {number: sorted(words & _stems(f"{turn.speaker} {turn.text}")) for number, turn in turns.items()}
+    holders = Counter(word for each in shared.values() for word in each)
+    return {
+        number: sum((_STEM_LETTERS if word.isdigit() else len(word)) / holders[word] for word in each)
+        for number, each in shared.items()
+    }
+
+
+def blend(*methods: Scores) -> Scores:
+    """The sum of each turn's shares of the methods' totals."""
+    blended: dict[int, float] = defaultdict(float)
+    for scores in methods:
+        total = sum(scores.values()) or 1
+        for number, score in scores.items():
+            blended[number] += score / total
+    return blended
+
+
+def ranked(scores: Scores) -> list[int]:
+    return sorted(scores, key=lambda number: -scores[number])
+
+
+def best_turns(scores: Scores) -> list[int]:
+    """The best turn and those that come near it, in the transcript's order."""
+    best = ranked(scores)[:_MOST_TURNS]
+    return sorted(number for number in best if scores[number] >= _LEAST_SHARE * scores[best[0]])
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:_STEM_LETTERS] if word.isalpha() else word for word in re.findall(r"\w+", text.lower())}
+
+
+def _span(section: Mapping[str, Any]) -> range:
+    return range(section["first_turn"], section["last_turn"] + 1)
+
+
+def _quoted_turns(claim: Claim, turns: Sequence[Any], sections: Sequence[Mapping[str, Any]]) -> list[int]:
+    """The turn most like each quotation, which may have lost its fillers or its end."""
+    homes = sections if claim.section is None else [sections[claim.section]]
+    spoken = (n for home in homes if claim.sentence in home["summary"] for n in _span(home) if turns[n].text)
+    left, cited = list(islice(spoken, _QUOTABLE_TURNS)), []
+    for quotation in _QUOTATION.findall(claim.sentence)[: len(left)]:
+        likeness = [SequenceMatcher(None, quotation, turns[n].text[: 2 * len(quotation)]).ratio() for n in left]
+        cited.append(left.pop(likeness.index(max(likeness))))
+    return sorted(cited)
