@@ -1,21 +1,26 @@
 """How one conversation is read: which passages the model summarizes, and how their notes become the result."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from .language import is_foreign
-from .overview import choose_sentences, word_weights
+from .note_editing import edited
+from .overview import MOST_WORDS, condensed
 from .passages import Passage
 from .sections import Piece, split_sections
-from .small_talk import discusses_equipment, is_chatter_note, is_too_small, quoted, substance
+from .small_talk import discusses_equipment, is_too_small, quoted, substance
 from .turns import Dialogue, Turn, as_turns, speakers_of
-from .wording import name_words, sentences_of
+from .wording import name_words, sentences_of, stems_of
 
 LENGTHS = ("short", "medium", "long")
-OVERVIEW_WORDS = {"short": 50, "medium": 120, "long": 149}
 NOT_ENGLISH = "This part is not in English, so it was not summarized."
 
+_FOREIGN = "This transcript is not in English, and the model reads only English. Translate it first."
+# The overall summary's share of the notes' words, and its limit.
+_OVERVIEW = {"short": (0.35, 50), "medium": (0.7, 120), "long": (1.0, MOST_WORDS)}
+_LEAST_WORDS = 40
 _LONG_SHARE, _LONG_TOKENS = 0.3, 80  # A long summary's least tokens: a share of the passage's, up to a limit.
 _CHARACTERS_A_TOKEN = 16  # No text that is worth counting has more.
 
@@ -45,18 +50,15 @@ class ReadingPlan:
         if not any(turn.text for turn in self._read):
             raise ValueError("The dialogue is empty. Give at least one `Name: text` line.")
         if is_foreign(self._read, tokenizer):
-            raise ValueError("This transcript is not in English, and the model reads only English. Translate it first.")
+            raise ValueError(_FOREIGN)
         self._sections = self._plan_sections()
         self.passages = [section.passage for section in self._sections if section.passage]
 
     def result(self, notes: Sequence[str], write: Callable[[Sequence[Passage]], list[str]]) -> dict[str, Any]:
         """`notes` are the passages' summaries; `write` summarizes further passages."""
+        summary, notes = self._of_many(notes) if len(self._sections) > 1 else self._of_one(notes)
         written = iter(notes)
         shown = [next(written) if section.passage else section.note for section in self._sections]
-        if len(shown) > 1:
-            summary, shown = self._overview(shown)
-        else:
-            summary = shown[0] = self._shortened(shown[0]) if self._length == "short" and notes else shown[0]
         self._sources = {}
         for section, note in zip(self._sections, shown, strict=True):
             for sentence in dict.fromkeys(sentences_of(note)) if section.passage else ():
@@ -84,8 +86,11 @@ class ReadingPlan:
         if not is_too_small(self._read):
             if passage := self._passage(self._read, range(first, last + 1)):
                 return [Section(first, last, passage)]
-            if sections := self._split():
+            sections = self._split()
+            if any(section.passage for section in sections):
                 return sections
+            if any(section.note == NOT_ENGLISH for section in sections):
+                raise ValueError(_FOREIGN)
         return [Section(first, last, None, quoted(self._read))]
 
     def _passage(self, turns: Sequence[Turn], numbers: Sequence[int]) -> Passage | None:
@@ -125,19 +130,30 @@ class ReadingPlan:
             for half in _halves(run):
                 yield from self._sections_of(half)
 
-    def _overview(self, notes: Sequence[str]) -> tuple[str, list[str]]:
-        """The overall summary, and the notes without their small talk."""
-        equipment = discusses_equipment(self._read)
-        kept = [[s for s in sentences_of(note) if not is_chatter_note(s, equipment)] for note in notes]
-        chosen = choose_sentences([s for each in kept for s in each], self._weights(), OVERVIEW_WORDS[self._length])
-        return " ".join(chosen), [" ".join(each) for each in kept]
+    def _of_one(self, notes: Sequence[str]) -> tuple[str, list[str]]:
+        summary = notes[0] if notes else self._sections[0].note
+        if notes and self._length == "short":
+            said, names = (turn.text for turn in self._read), name_words(speakers_of(self._read))
+            summary = condensed(notes, said, names, len(summary.split()) * 2 // 3)
+        return summary, [summary]
 
-    def _shortened(self, note: str) -> str:
-        return " ".join(choose_sentences(sentences_of(note), self._weights(), len(note.split()) * 2 // 3)) or note
+    def _of_many(self, notes: Sequence[str]) -> tuple[str, list[str]]:
+        """The overall summary and the notes. One that was all small talk gives way to the section's own words."""
+        equipment, kept, shown = discusses_equipment(self._read), [], []
+        for passage, note in zip(self.passages, notes, strict=True):
+            turns = [self.turns[number] for number in passage.turn_numbers]
+            kept.append(edited(note, speakers_of(turns), equipment))
+            shown.append(kept[-1] or _typical_words(passage, turns))
+        share, most = _OVERVIEW[self._length]
+        words = min(max(int(share * sum(len(note.split()) for note in kept)), _LEAST_WORDS), most)
+        return condensed(kept, kept, name_words(speakers_of(self._read)), words) or shown[0], shown
 
-    def _weights(self) -> dict[str, float]:
-        texts = (turn.text for passage in self.passages for turn in passage.turns)
-        return word_weights(texts, name_words(speakers_of(self._read)))
+
+def _typical_words(passage: Passage, turns: Sequence[Turn]) -> str:
+    said = [turn.text for turn in passage.turns]
+    counts = Counter(stem for text in said for stem in set(stems_of(text)))
+    place = max(range(len(said)), key=lambda n: sum(counts[stem] for stem in set(stems_of(said[n][:200]))))
+    return quoted([turns[place]._replace(text=passage.stand_ins.restore(said[place]))])
 
 
 def _halves(run: Sequence[Piece]) -> list[Sequence[Piece]]:

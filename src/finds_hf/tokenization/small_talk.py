@@ -50,12 +50,17 @@ _CHATTER_NOTE = re.compile(
     greet(?:s|ed|ing)?, says? (?:hi|hello|goodbye|bye), jok(?:es?|ed|ing), kidding, laugh\w*, small talk,
     (?:can|can't|cannot|couldn't) hear (?:him|her|them|each other|(?-i:[A-Z]\w+)), on mute, (?:is|was) muted,
     shar\w+ (?:his|her|their|the) screen, (?:is|was|are|were) late (?:for|to) the (?:meeting|call),
-    introduc\w+ (?:him|her|them)sel\w+, roll call, welcom(?:es|ed|ing), thank(?:s|ed|ing),
+    introduc\w+ (?:him|her|them)sel\w+, roll call, (?:is|are) absent, welcom\w+ (?:\w+ ){1,3}to the,
+    thank(?:s|ed|ing)(?! to),
     (?:lunch|coffee) break, (?:meeting|call) (?:is|has|was) (?:over|ended|finished|adjourned|being recorded)
     """),
     re.IGNORECASE,
 )
 _EQUIPMENT = re.compile(any_of("mics?, mikes, microphones?, headsets?, webcam"), re.IGNORECASE)
+_SOUND_CHECK = re.compile(
+    any_of(r"check\w*, test\w*, adjust\w*, work(?:s|ing)?, put\w*, turn\w*, problems?, trouble, off")
+)
+_HAS_OUTCOME = re.compile(r"\d|" + any_of(r"will, decid\w+, agree\w*"))
 _TOPIC_MENTIONS = 8
 
 
@@ -115,5 +120,6 @@ def discusses_equipment(turns: Iterable[Turn]) -> bool:
 
 
 def is_chatter_note(sentence: str, equipment_is_topic: bool) -> bool:
-    """Whether a sentence that the model wrote reports small talk."""
-    return bool(_CHATTER_NOTE.search(sentence) or (not equipment_is_topic and _EQUIPMENT.search(sentence)))
+    """Whether a sentence that the model wrote reports small talk, and no plan or figure."""
+    sound_check = not equipment_is_topic and _EQUIPMENT.search(sentence) and _SOUND_CHECK.search(sentence)
+    return bool(sound_check or _CHATTER_NOTE.search(sentence)) and not _HAS_OUTCOME.search(sentence)
