@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from torch.utils.data import Dataset
 
 from finds_hf.tokenization.tokenization_finds import FinDSTokenizer
-from finds_hf.tokenization.turns import Turn, as_turns
+from finds_hf.tokenization.turns import Turn
+from finds_hf.training.data import Pair
 
 
 class Example(NamedTuple):
@@ -33,7 +34,9 @@ class Examples(Dataset[dict[str, Any]]):
     def __len__(self) -> int:
         return len(self.examples)
 
-    def __getitem__(self, index: int) -> dict[str, Any]:
+    def __getitem__(self, index: int | None) -> dict[str, Any]:
+        if index is None:  # The sampler's filler: with no label, it adds nothing to either loss.
+            return dict(self.tokenizer("A: a"), labels=[-100])
         turns, summary, _, target_tokens = self.examples[index]
         lengths = {"max_length": self.window, "max_target_length": target_tokens}
         return dict(self.tokenizer(turns, text_target=summary, truncation=True, **lengths))
@@ -49,7 +52,7 @@ def dialogue_key(turns: Sequence[Turn]) -> bytes:
 
 
 def make_examples(
-    pairs: Iterable[tuple[Any, Any]],
+    pairs: Iterable[Pair],
     tokenizer: FinDSTokenizer,
     window: int,
     truncate: bool = False,
@@ -57,14 +60,8 @@ def make_examples(
 ) -> tuple[list[Example], Counter[str]]:
     """The usable examples, and how many rows were `empty`, `held_out`, `too_long` or `truncated`."""
     examples, counts = [], Counter[str]()
-    for number, (dialogue, summary) in enumerate(pairs, 1):
-        try:
-            turns = as_turns(dialogue or "")
-            if not isinstance(summary or "", str):
-                raise ValueError(f"its summary is a {type(summary).__name__}. Give one summary, as text, in each row.")
-        except ValueError as error:
-            raise ValueError(f"Row {number}: {error}") from error
-        if not any(turn.text for turn in turns) or not (summary or "").strip():
+    for turns, summary in pairs:
+        if not any(turn.text for turn in turns) or not summary.strip():
             counts["empty"] += 1
         elif dialogue_key(turns) in held_out:
             counts["held_out"] += 1

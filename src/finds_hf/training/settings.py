@@ -1,5 +1,6 @@
 """What a training run is told. Each field is an option of `finds train` and a key of a preset."""
 
+import math
 import tomllib
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -16,7 +17,7 @@ def _option(default: Any, kind: type, purpose: str, **argparse_extras: Any) -> A
 
 @dataclass(frozen=True)
 class TrainingSettings:
-    data: tuple[str, ...] = _option((), str, "data files, or Hub data sets as ID[:SPLIT]", nargs="+")
+    data: tuple[str, ...] = _option((), str, "data files, or Hub data sets as ID[[:CONFIG]:SPLIT]", nargs="+")
     rows: tuple[int, ...] = _option((), int, "rows to take from each, going on from where --model stopped", nargs="+")
     eval_data: str | None = _option(None, str, "evaluate on this during training, and keep the best checkpoint")
     eval_rows: int | None = _option(None, int, "evaluate on its first rows only")
@@ -35,13 +36,13 @@ class TrainingSettings:
     structures: tuple[str, ...] | None = _option(None, str, "some of ius gts inss itss; none is plain BART", nargs="*")
     scl_weight: float | None = _option(None, float, "weight of the speaker-aware contrastive loss (new: 0, off)")
     scl_levels: tuple[str, ...] | None = _option(None, str, "some of token turn global", nargs="+")
-    lora_rank: int = _option(0, int, "train a LoRA adapter of this rank; 0 trains every weight")
+    lora_rank: int | None = _option(None, int, "LoRA's rank; 0 trains every weight (default: an adapter's own, else 0)")
     frozen_layers: int = _option(0, int, "lowest encoder layers to leave as they are")
 
     epochs: float = _option(3.0, float, "passes over the rows")
     max_steps: int | None = _option(None, int, "stop after this many optimizer steps instead")
     batch_size: int = _option(16, int, "dialogues in an optimizer step, over all devices")
-    micro_batch_size: int = _option(4, int, "most dialogues on one device at a time")
+    micro_batch_size: int | None = _option(None, int, "most dialogues on a device at once (default: by its memory)")
     learning_rate: float | None = _option(None, float, "peak rate (default: 3e-5, or 4e-4 with LoRA)")
     gate_learning_rate: float = _option(1e-2, float, "peak rate of the structure gates")
     schedule: str = _option("linear", str, "the rate after warm-up", choices=("linear", "constant"))
@@ -64,30 +65,41 @@ class TrainingSettings:
             raise ValueError(f"--rows needs one number for each of the {len(self.data)} --data sources.")
         if self.patience and not self.eval_data:
             raise ValueError("--patience needs something to evaluate on. Give --eval-data FILE.")
+        if self.eval_rows and not self.eval_data:
+            raise ValueError("--eval-rows needs something to evaluate on. Give --eval-data FILE.")
+        if self.revision and (not self.model or Path(self.model).expanduser().is_dir()):
+            raise ValueError("--revision picks a version of a model on the Hub. Give its id as --model, or drop it.")
+        if self.seed >= 2**32 or (self.max_length or 3) < 3:
+            raise ValueError("Give a --seed below 2**32, and a --max-length of 3 or more.")
         if self.warmup >= 1 or self.label_smoothing >= 1 or (self.dropout or 0) >= 1:
             raise ValueError("--warmup, --label-smoothing and --dropout are shares. Give a number below 1.")
 
     @classmethod
     def from_preset(cls, preset: str | None, **overrides: Any) -> "TrainingSettings":
         """`preset` is the name of a built-in one, or a TOML file."""
-        return cls(**(_read_preset(preset) if preset else {}) | overrides)
+        saved = _read_preset(preset) if preset else {}
+        if "model" in saved and overrides.get("model", saved["model"]) != saved["model"]:
+            saved.pop("revision", None)  # It is the preset's model that has that revision.
+        return cls(**saved | overrides)
 
 
 _POSITIVE = {"eval_rows", "max_length", "epochs", "max_steps", "batch_size", "micro_batch_size", "save_steps"}
+_POSITIVE |= {"learning_rate", "patience"}
 
 
 def _checked(option: Any, value: Any) -> Any:
     if value is None:
-        return None
+        return option.default
     about, flag = option.metadata, "--" + option.name.replace("_", "-")
     items = tuple(value) if "nargs" in about and isinstance(value, list | tuple) else (value,)
     items = tuple(str(item) if isinstance(item, Path) else item for item in items)
     for item in items:
-        if not isinstance(item, int | float if about["type"] is float else about["type"]):
+        fits = isinstance(item, int | float if about["type"] is float else about["type"])
+        if not fits or isinstance(item, bool) != (about["type"] is bool):
             raise ValueError(f"{flag} cannot be {item!r}. Give a value of type {about['type'].__name__}.")
         if item not in about.get("choices", [item]):
             raise ValueError(f"{flag} cannot be {item!r}. Choose from {', '.join(about['choices'])}.")
-        if not isinstance(item, str) and not (item > 0 or (item == 0 and option.name not in _POSITIVE)):
+        if not isinstance(item, str) and not (0 < item < math.inf or (item == 0 and option.name not in _POSITIVE)):
             raise ValueError(f"{flag} cannot be {item}. Give a positive number.")
     return items if "nargs" in about else items[0]
 

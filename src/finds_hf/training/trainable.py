@@ -1,100 +1,80 @@
 """The model that a run starts from, with the right weights set to train."""
 
-import re
-from dataclasses import asdict
+import logging
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import torch
-from torch import nn
 
 from finds_hf.conversion import convert_bart
 from finds_hf.hub.adapters import ADAPTER_SETTINGS, load_base, load_model
 from finds_hf.hub.loading import ADAPTER_CONFIG, is_adapter, read_json
-from finds_hf.modeling.structure_attention import StructureGates
 from finds_hf.tokenization.tokenization_finds import FinDSTokenizer
+from finds_hf.training.lora import add_lora, continue_lora, is_frozen, name_base
 from finds_hf.training.settings import TrainingSettings
 
+logger = logging.getLogger(__name__)
+
 DROPOUTS = ("dropout", "attention_dropout", "activation_dropout")
-_SHAPE = ("fusion", "structures", "scl_weight", "scl_levels")
+_CHOICES = ("fusion", "structures", "scl_weight", "scl_levels", "lexicon")
+_FULL_RATE, _LORA_RATE = 3e-5, 4e-4
 
 
-def load_trainable(settings: TrainingSettings, folder: Path, bf16: bool) -> tuple[Any, FinDSTokenizer]:
+def fit_to_model(settings: TrainingSettings, folder: Path) -> TrainingSettings:
+    """`settings` with the defaults that depend on the starting model, which must be able to take them."""
+    own_rank = read_json(folder / ADAPTER_CONFIG)["r"] if is_adapter(folder) else 0
+    rank = own_rank if settings.lora_rank is None else settings.lora_rank
+    if rank and own_rank and rank != own_rank:
+        raise ValueError(
+            f"This adapter has rank {own_rank}. Drop --lora-rank to go on with it, or `finds export` it and train a "
+            "new adapter on the exported folder."
+        )
+    rate = settings.learning_rate or (_LORA_RATE if rank else _FULL_RATE)
+    settings, saved = replace(settings, lora_rank=rank, learning_rate=rate), _saved_config(folder)
+    if "structures" not in saved:  # A plain BART.
+        return settings
+    if settings.structures is not None and sorted(settings.structures) == sorted(saved["structures"]):
+        settings = replace(settings, structures=None)  # Its gates are in its own order.
+    if settings.structures is not None or settings.fusion not in (None, saved["fusion"]):
+        if rank and own_rank:
+            raise ValueError(
+                f"This adapter has the {saved['fusion']} fusion of the structures [{' '.join(saved['structures'])}]. "
+                "To train others, give --lora-rank 0, or start from a BART: --model facebook/bart-base."
+            )
+        logger.info("The fusion or the structures are not this model's own, so their weights start afresh.")
+    return settings
+
+
+def load_trainable(settings: TrainingSettings, folder: Path, args: Any) -> tuple[Any, FinDSTokenizer]:
     """`folder` holds `settings.model`. With LoRA, an adapter goes on training; without, it is merged first."""
-    options = {
-        key: value for key, value in asdict(settings).items() if key in (*_SHAPE, "lexicon") and value is not None
-    }
+    options = {key: getattr(settings, key) for key in _CHOICES if getattr(settings, key) is not None}
     if settings.dropout is not None:
         options |= dict.fromkeys(DROPOUTS, float(settings.dropout))
-    if not torch.cuda.is_available():
+    if args.device.type == "cpu":
         options["attn_implementation"] = "eager"  # With a learned bias, the CPU's SDPA falls back to float32.
-    if not settings.lora_rank:
-        model, tokenizer = load_model(folder, **options)
-        _freeze_lower_layers(model, settings.frozen_layers)
-        return model, tokenizer
-
-    from peft import PeftModel, get_peft_model
-
-    options["dtype"] = torch.bfloat16 if bf16 else torch.float32
-    if is_adapter(folder):
-        _check_same_shape(settings, folder)
-        base, tokenizer = load_base(folder, **options)
-        model = PeftModel.from_pretrained(_with_exact_extras(base), folder, is_trainable=True)
-    else:
-        base, tokenizer = convert_bart(folder, **options)
-        model = get_peft_model(_with_exact_extras(base), _lora_config(base, settings))
-        config, on_hub = model.peft_config["default"], not Path(str(settings.model)).expanduser().is_dir()
-        # A Hub snapshot's folder is named after its commit, which pins the base.
-        config.base_model_name_or_path = settings.model if on_hub else str(folder.resolve())
-        config.revision = folder.name if on_hub else None
-    if bf16:
-        for module in model.modules():  # Autocast would undo peft's cast of every input to float32.
-            if hasattr(module, "cast_input_dtype_enabled"):
-                module.cast_input_dtype_enabled = False
+    if settings.lora_rank:
+        options["dtype"] = torch.bfloat16 if args.bf16 else torch.float32
+    model, tokenizer = _load_adapted(settings, folder, options) if settings.lora_rank else load_model(folder, **options)
+    if settings.frozen_layers > model.config.encoder_layers:
+        raise ValueError(f"This encoder has {model.config.encoder_layers} layers. Give no more --frozen-layers.")
+    for name, weight in model.named_parameters():
+        if is_frozen(name, settings.frozen_layers):
+            weight.requires_grad_(False)
+    model.config.label_smoothing = float(settings.label_smoothing)  # This run's, not what an earlier one saved.
     return model, tokenizer
 
 
-def _lora_config(model: nn.Module, settings: TrainingSettings) -> Any:
-    from peft import LoraConfig
-
-    modules = {n: m for n, m in model.named_modules() if not _is_lower(n, settings.frozen_layers)}
-    return LoraConfig(
-        r=settings.lora_rank,
-        lora_alpha=32,
-        target_modules=[name for name, m in modules.items() if isinstance(m, nn.Linear) and ".layers." in name],
-        modules_to_save=[name for name, m in modules.items() if isinstance(m, StructureGates) or name == "scl_head"],
-    )
-
-
-def _with_exact_extras(model: Any) -> Any:
-    """The weights that train whole stay float32 beside a bfloat16 base, or small updates would round away."""
-    for name, module in model.named_modules():
-        if isinstance(module, StructureGates) or name == "scl_head":
-            module.float()
-    return model
+def _load_adapted(settings: TrainingSettings, folder: Path, options: dict[str, Any]) -> tuple[Any, FinDSTokenizer]:
+    if is_adapter(folder):
+        base, tokenizer = load_base(folder, **options)
+        return continue_lora(base, folder), tokenizer
+    base, tokenizer = convert_bart(folder, **options)
+    model = add_lora(base, settings.lora_rank or 0, settings.frozen_layers)
+    if settings.model and not Path(settings.model).expanduser().is_dir():
+        name_base(model, settings.model, folder.name)  # A Hub snapshot's folder is named after its commit.
+    return model, tokenizer
 
 
-def _is_lower(name: str, layers: int) -> bool:
-    match = re.match(r"model\.encoder\.layers\.(\d+)", name)
-    return bool(match and int(match[1]) < layers)
-
-
-def _freeze_lower_layers(model: nn.Module, layers: int) -> None:
-    for name, weight in model.named_parameters():
-        if _is_lower(name, layers) or (layers and re.match(r"model\.(shared|encoder\.(embed|layernorm))", name)):
-            weight.requires_grad_(False)
-
-
-def _check_same_shape(settings: TrainingSettings, adapter: Path) -> None:
-    saved = read_json(adapter / ADAPTER_SETTINGS)["config"] | {"lora_rank": read_json(adapter / ADAPTER_CONFIG)["r"]}
-    for key in ("lora_rank", "fusion", "structures", "scl_weight"):
-        asked, found = getattr(settings, key), saved[key]
-        if asked is not None and (bool(asked) != bool(found) if key == "scl_weight" else _differ(asked, found)):
-            raise ValueError(
-                f"This adapter has {key} {found}, and can only go on training with that. To change it, "
-                "`finds export` the adapter and train from the exported folder."
-            )
-
-
-def _differ(asked: Any, found: Any) -> bool:
-    return (list(asked) if isinstance(asked, tuple) else asked) != found
+def _saved_config(folder: Path) -> dict[str, Any]:
+    return read_json(folder / ADAPTER_SETTINGS)["config"] if is_adapter(folder) else read_json(folder / "config.json")

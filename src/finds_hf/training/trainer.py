@@ -2,12 +2,15 @@
 
 import copy
 from collections import Counter
+from contextlib import nullcontext
+from pathlib import Path
 from typing import Any
 
 import torch
 from torch.utils.data import Sampler
 from transformers import Seq2SeqTrainer
 
+from finds_hf.hub.adapters import save_adapter_extras
 from finds_hf.modeling.modeling_finds import GATE_LEARNING_RATE
 from finds_hf.training.batching import LengthSampler
 from finds_hf.training.collator import DataCollatorForFinDS
@@ -17,7 +20,8 @@ from finds_hf.training.examples import Examples
 class FinDSTrainer(Seq2SeqTrainer):
     """Gives the gates their own rate, logs SCL apart, and keeps SCL under `label_smoothing_factor`.
 
-    It also leaves the model's generation settings and `use_cache` as it found them, which the stock class does not.
+    It also leaves the model's generation settings and `use_cache` as it found them, which the stock class does not,
+    and saves a LoRA adapter with all that `Summarizer` needs to load it.
     """
 
     def __init__(self, model: Any, *args: Any, gate_learning_rate: float = GATE_LEARNING_RATE, **kwargs: Any) -> None:
@@ -39,6 +43,15 @@ class FinDSTrainer(Seq2SeqTrainer):
             self.optimizer = kind([{"weight_decay": self.args.weight_decay} | group for group in groups], **options)
         return self.optimizer
 
+    def training_step(self, *args: Any, **kwargs: Any) -> torch.Tensor:
+        casts: Any = nullcontext()
+        if self._has_adapter and self.accelerator.native_amp:
+            from peft.helpers import disable_input_dtype_casting
+
+            casts = disable_input_dtype_casting(self.model)  # Autocast would only undo peft's casts to float32.
+        with casts:
+            return super().training_step(*args, **kwargs)
+
     def compute_loss(self, model: Any, inputs: Any, return_outputs: bool = False, **kwargs: Any) -> Any:
         loss, outputs = super().compute_loss(model, inputs, return_outputs=True, **kwargs)
         if model.training and "scl_loss" in outputs:
@@ -58,7 +71,7 @@ class FinDSTrainer(Seq2SeqTrainer):
         super().log(logs, *args, **kwargs)
 
     def prediction_step(self, *args: Any, **kwargs: Any) -> Any:
-        model = self.model.get_base_model() if hasattr(self.model, "get_base_model") else self.model
+        model = self.model.get_base_model() if self._has_adapter else self.model
         settings = model.generation_config
         model.generation_config = copy.deepcopy(settings)  # The stock step writes its defaults into this.
         try:
@@ -66,9 +79,28 @@ class FinDSTrainer(Seq2SeqTrainer):
         finally:
             model.generation_config = settings
 
-    def _get_train_sampler(self, train_dataset: Any = None) -> Sampler[int] | None:
+    def _get_train_sampler(self, train_dataset: Any = None) -> Sampler[Any] | None:
         examples = self.train_dataset if train_dataset is None else train_dataset
         if not isinstance(examples, Examples):
             return super()._get_train_sampler(train_dataset)
-        step_size = self.args.train_batch_size * self.args.gradient_accumulation_steps * self.args.world_size
-        return LengthSampler(examples.lengths, step_size, self.args.seed)
+        at_once = self.args.train_batch_size * self.args.world_size
+        return LengthSampler(
+            examples.lengths,
+            at_once * self.args.gradient_accumulation_steps,
+            self.args.seed,
+            steps_done=lambda: self.state.global_step,
+            multiple=at_once if self.args.world_size > 1 else 1,
+        )
+
+    def _save(self, output_dir: str | None = None, state_dict: Any = None) -> None:
+        if not self._has_adapter or self.processing_class is None:
+            super()._save(output_dir, state_dict)
+        elif self.args.should_save:
+            folder = Path(output_dir or self.args.output_dir)
+            # Left to decide for itself, peft asks the Hub whether the base's vocabulary has changed.
+            self.model.save_pretrained(folder, state_dict=state_dict, save_embedding_layers=False)
+            save_adapter_extras(self.model, self.processing_class, folder)
+
+    @property
+    def _has_adapter(self) -> bool:
+        return hasattr(self.model, "get_base_model")
