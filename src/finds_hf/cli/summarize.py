@@ -4,6 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from finds_hf.cli.dataset import add_dataset_arguments, run_dataset, wants_dataset
 from finds_hf.cli.outputs import check_output
 from finds_hf.cli.read import add_transcript_arguments, read_turns
 from finds_hf.cli.startup import load_summarizer
@@ -24,9 +25,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--exact", action="store_true", help="decode in float32, which is slower")
     parser.add_argument("--device", help="cpu, cuda, ... (default: a GPU if there is one)")
     add_transcript_arguments(parser)
+    add_dataset_arguments(parser)
 
 
 def run(args: argparse.Namespace) -> int:
+    if wants_dataset(args):
+        return run_dataset(args)
     if args.report:
         _check_report(args)
     if not args.files:

@@ -1,0 +1,1 @@
+"""Summarizing a whole data set into a JSON Lines file."""
