@@ -8,8 +8,15 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import snapshot_download, try_to_load_from_cache
-from huggingface_hub.errors import HfHubHTTPError, HFValidationError, LocalEntryNotFoundError
+from huggingface_hub import HfApi, constants, snapshot_download, try_to_load_from_cache
+from huggingface_hub.errors import (
+    HfHubHTTPError,
+    HFValidationError,
+    HTTPError,
+    LocalEntryNotFoundError,
+    OfflineModeIsEnabled,
+    StrictDataclassError,
+)
 from safetensors import SafetensorError
 
 ModelName = str | PathLike[str]
@@ -19,29 +26,51 @@ ADAPTER_CONFIG = "adapter_config.json"
 RUN_RECORD = "training_run.json"
 _ESSENTIAL_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _FILES = ["*.json", "merges.txt", "model*.safetensors", "adapter_model.safetensors"]
+_OLDER_WEIGHTS = "pytorch_model*.bin"  # All that some BARTs have. Transformers reads tensors from them, and no code.
 
 
 def locate(name: ModelName | None, revision: str | None = None) -> Path:
     """The folder of a checkpoint given as a path or a Hub id, downloading it if need be. None is the default."""
     folder = DEFAULT_ADAPTER if name is None else Path(name).expanduser()
-    if not folder.is_dir() and (pinned := _already_downloaded(str(name), revision)):
-        return pinned
+    if name is None and not is_adapter(folder):
+        raise ValueError(f"The default model is missing from {folder}. Install finds-hf again.")
+    if folder.is_file():
+        raise ValueError(f"{name} is a file. Give the folder that holds the model.")
     if not folder.is_dir():
-        try:
-            folder = Path(snapshot_download(str(name), revision=revision, allow_patterns=_FILES))
-        except (HFValidationError, HfHubHTTPError) as error:
-            raise ValueError(
-                f"{name} is neither a folder nor a model that the Hub will give. Check the name, and for a private "
-                "model run `hf auth login`."
-            ) from error
-        except LocalEntryNotFoundError as error:
-            raise ValueError(
-                f"{name} is not on this machine and the Hub cannot be reached. Connect for the first run, or give a "
-                "folder written by `finds export`."
-            ) from error
+        folder = _download(str(name), revision)
     if not (folder / "config.json").is_file() and not is_adapter(folder):
         raise ValueError(f"{name} holds no model. Give a folder written by `finds train` or `finds export`.")
     return folder
+
+
+def _download(name: str, revision: str | None) -> Path:
+    try:
+        if pinned := _already_downloaded(name, revision):
+            return pinned
+        offline = not _hub_answers(name, revision)
+        folder = Path(snapshot_download(name, revision=revision, allow_patterns=_FILES, local_files_only=offline))
+        if not any(folder.glob("*.safetensors")):
+            snapshot_download(name, revision=folder.name, allow_patterns=_OLDER_WEIGHTS, local_files_only=offline)
+        return folder
+    except (HFValidationError, HfHubHTTPError) as error:
+        raise ValueError(
+            f"{name} is neither a folder nor a model that the Hub will give. Check the name, and for a private "
+            "model run `hf auth login`."
+        ) from error
+    except (LocalEntryNotFoundError, HTTPError) as error:
+        raise ValueError(
+            f"{name} is not on this machine and the Hub cannot be reached. Connect for the first run, or give a "
+            "folder written by `finds export`."
+        ) from error
+
+
+def _hub_answers(name: str, revision: str | None) -> bool:
+    """Asks once, where a download would warn and retry for half a minute."""
+    try:
+        HfApi().model_info(name, revision=revision, timeout=constants.HF_HUB_ETAG_TIMEOUT)
+    except (HTTPError, OfflineModeIsEnabled) as error:
+        return isinstance(error, HfHubHTTPError)
+    return True
 
 
 def _already_downloaded(name: str, revision: str | None) -> Path | None:
@@ -61,10 +90,30 @@ def whole(checkpoint: Path) -> Iterator[None]:
     """Turns the errors of reading missing or cut-off files into one that names the checkpoint."""
     try:
         yield
-    except (SafetensorError, json.JSONDecodeError, UnicodeDecodeError, OSError) as error:
-        raise ValueError(f"{checkpoint} is incomplete or damaged ({error}). Copy or download it again.") from error
+    except FileNotFoundError as error:
+        raise damaged(checkpoint, f"no {Path(error.filename).name}" if error.filename else error) from error
+    except KeyError as error:
+        raise damaged(checkpoint, f"no entry {error}") from error
+    except (SafetensorError, StrictDataclassError, json.JSONDecodeError, UnicodeDecodeError, OSError) as error:
+        raise damaged(checkpoint, error) from error
+
+
+def damaged(checkpoint: Path, cause: object) -> ValueError:
+    cause = " ".join(str(cause).split())
+    return ValueError(f"{checkpoint} is incomplete or damaged ({cause}). Copy or download it again.")
 
 
 def read_json(path: Path) -> Any:
+    """One of a checkpoint's files of settings."""
+    if not path.is_file():
+        raise damaged(path.parent, f"no {path.name}")
     with whole(path):
-        return json.loads(path.read_bytes())
+        saved = json.loads(path.read_bytes())
+    if not isinstance(saved, dict):
+        raise damaged(path, "not a JSON object")
+    return saved
+
+
+def read_record(folder: Path) -> dict[str, Any]:
+    """How the model in `folder` was trained. Empty if that is not known."""
+    return read_json(folder / RUN_RECORD) if (folder / RUN_RECORD).is_file() else {}
