@@ -1,8 +1,10 @@
 import argparse
 import ctypes
+import os
 import platform
 from dataclasses import fields
 
+from finds_hf.cli.push import add_visibility_argument, check_before_training, publish_after_training
 from finds_hf.cli.terminal import show_progress_notes
 from finds_hf.training.settings import TrainingSettings
 
@@ -11,6 +13,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--output", required=True, metavar="DIR", help="where the model goes; a rerun resumes there")
     parser.add_argument("--overwrite", action="store_true", help="start afresh in a folder that is in use")
     parser.add_argument("--preset", help="`paper`, or a TOML file of the options below, which they override")
+    parser.add_argument("--push-to-hub", metavar="REPO", help="publish the finished model, as `finds push` does")
+    add_visibility_argument(parser)
     for option in fields(TrainingSettings):
         about = dict(option.metadata)
         if about["type"] is bool:
@@ -23,7 +27,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     given = {option.name: getattr(args, option.name) for option in fields(TrainingSettings) if option.name in args}
     settings = TrainingSettings.from_preset(args.preset, **given)
-    show_progress_notes()
+    is_first = os.environ.get("RANK", "0") == "0"  # Under a launcher, the others would only repeat the first process.
+    if is_first:
+        show_progress_notes()
+        check_before_training(args)
     keep_freed_memory()
 
     import torch.distributed
@@ -35,6 +42,8 @@ def run(args: argparse.Namespace) -> None:
     finally:
         if torch.distributed.is_initialized():
             torch.distributed.destroy_process_group()
+    if is_first:
+        publish_after_training(args)
 
 
 def keep_freed_memory() -> None:
