@@ -14,20 +14,41 @@ import torch
 from finds_hf import Summarizer
 from finds_hf.evaluation.examples import read_data
 from finds_hf.evaluation.significance import Bootstrap
-from finds_hf.modeling.evidence import attention_scores, best_turns, blend, claims_of, overlap_scores, ranked
+from finds_hf.modeling.evidence import WordOverlap, best_turns, claims_of, ranked
 
-SHIPPED = "attention and overlap (shipped)"
+SHIPPED = "word overlap (shipped)"
 LEAST_TURNS = 8  # Up to four are cited, and there must be as many others.
 
 
-def choices(claim, attention, turns, generator: random.Random) -> dict[str, list[int]]:
-    overlap = overlap_scores(claim.sentence, dict(enumerate(turns)))
-    cited = best_turns(blend(attention, overlap))
+@torch.inference_mode()
+def attention_scores(summarizer: Summarizer, passage, sentences: list[str]) -> list[dict[int, float]]:
+    """For each sentence, read alone, the cross-attention on each turn over all layers and heads.
+
+    Each weight is multiplied by the length of the value it selects, which ranks turns better than weights alone.
+    """
+    model, tokenizer = summarizer.model, summarizer.tokenizer
+    inputs = tokenizer([passage.turns], return_tensors="pt").to(model.device)
+    source = model.get_encoder()(**inputs).last_hidden_state
+    heads, decoder = model.config.decoder_attention_heads, model.get_decoder()
+    values = [layer.encoder_attn.v_proj(source)[0].unflatten(1, (heads, -1)) for layer in decoder.layers]
+    lengths, scores = torch.stack(values).float().norm(dim=3), []  # [layers, L, H]
+    for sentence in sentences:
+        labels = tokenizer(text_target=sentence, return_tensors="pt")["input_ids"].to(model.device)
+        fed = model.prepare_decoder_input_ids_from_labels(labels)
+        output = decoder(fed, encoder_hidden_states=source, output_attentions=True, use_cache=False)
+        by_token = torch.einsum("nhtl,nlh->l", torch.cat(output.cross_attentions)[:, :, 1:-1].float(), lengths)
+        scores.append({n: float(by_token[inputs["turn_ids"][0] == n].sum()) for n in range(len(passage.turns))})
+    return scores
+
+
+def choices(overlap, attention, turns, generator: random.Random) -> dict[str, list[int]]:
+    cited, totals = best_turns(overlap), (sum(overlap.values()) or 1, sum(attention.values()))
+    both = {number: overlap[number] / totals[0] + attention[number] / totals[1] for number in overlap}
     others = {number: len(turn.text) for number, turn in enumerate(turns) if number not in cited}
     return {
         SHIPPED: cited,
-        "attention": ranked(attention)[: len(cited)],
-        "word overlap": ranked(overlap)[: len(cited)],
+        "both, in equal parts": ranked(both)[: len(cited)],
+        "cross-attention": ranked(attention)[: len(cited)],
         "longest other turns": ranked(others)[: len(cited)],
         "random other turns": generator.sample(list(others), len(cited)),
     }
@@ -36,7 +57,7 @@ def choices(claim, attention, turns, generator: random.Random) -> dict[str, list
 def sentence_scorer(summarizer: Summarizer, passage, sentences: list[str]):
     """A function from removed turns to each sentence's log-likelihood, given the sentences before it."""
     model, tokenizer = summarizer.model, summarizer.tokenizer
-    pieces = [ids[1:-1] for ids in tokenizer(text_target=[*map(passage.stand_ins.apply, sentences)])["input_ids"]]
+    pieces = [ids[1:-1] for ids in tokenizer(text_target=sentences)["input_ids"]]
     labels = torch.tensor([sum(pieces, [tokenizer.bos_token_id])], device=model.device)
 
     @cache
@@ -55,11 +76,15 @@ def sentence_scorer(summarizer: Summarizer, passage, sentences: list[str]):
 def measure(summarizer: Summarizer, plans: list) -> tuple[dict[str, np.ndarray], list[int]]:
     """Each method's mean fall for each dialogue, and the number of turns cited for each sentence."""
     falls, counts, generator = defaultdict(list), [], random.Random(0)
-    for plan, result in zip(plans, summarizer.writer.summarize(plans, progress=True), strict=True):
-        claims, own = list(claims_of(plan, result)), defaultdict(list)
-        score = sentence_scorer(summarizer, plan.passages[0], [claim.sentence for claim in claims])
-        for index, attention in enumerate(attention_scores(summarizer.model, summarizer.tokenizer, claims)):
-            chosen = choices(claims[index], attention, plan.turns, generator)
+    results = summarizer.writer.summarize(plans, progress=True)
+    summarizer.model.set_attn_implementation("eager")  # SDPA returns no weights.
+    for plan, result in zip(plans, results, strict=True):
+        claims, overlap, own = list(claims_of(plan, result)), WordOverlap(plan.turns), defaultdict(list)
+        (passage,) = plan.passages
+        sentences = [passage.stand_ins.apply(claim.sentence) for claim in claims]
+        score = sentence_scorer(summarizer, passage, sentences)
+        for index, attention in enumerate(attention_scores(summarizer, passage, sentences)):
+            chosen = choices(overlap.scores(claims[index]), attention, plan.turns, generator)
             counts.append(len(chosen[SHIPPED]))
             for method, removed in chosen.items():
                 own[method].append(score(frozenset())[index] - score(frozenset(removed))[index])

@@ -1,15 +1,14 @@
-"""The turns behind each sentence of a summary, by the decoder's attention and by shared words in equal parts."""
+"""The turns behind each sentence of a summary: those that share its rarer words, in the passage it was written from.
+
+The decoder's attention does no better (benchmarks/evidence.py), and would cost another pass of the model.
+"""
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from itertools import islice
 from typing import Any, NamedTuple
-
-from tqdm.auto import tqdm
-
-from .turn_attention import attention_by_turn
 
 _MOST_TURNS = 4
 _LEAST_SHARE = 0.3  # Of the best turn's score.
@@ -32,16 +31,27 @@ class Claim(NamedTuple):
     section: int | None
 
 
-def find_evidence(
-    model: Any, tokenizer: Any, plan: Any, result: Mapping[str, Any], progress: bool = False
-) -> list[dict[str, Any]]:
+class WordOverlap:
+    def __init__(self, turns: Sequence[Any]) -> None:
+        self._stems = [_stems(f"{turn.speaker} {turn.text}") for turn in turns]
+
+    def scores(self, claim: Claim) -> Scores:
+        """Each word of the sentence is shared out among the turns that hold it. Short words count for less."""
+        words = _stems(claim.sentence)
+        shared = {n: sorted(words & self._stems[n]) for passage in claim.passages for n in passage.turn_numbers}
+        holders = Counter(word for each in shared.values() for word in each)
+        return {
+            number: sum((_STEM_LETTERS if word.isdigit() else len(word)) / holders[word] for word in each)
+            for number, each in shared.items()
+        }
+
+
+def find_evidence(plan: Any, result: Mapping[str, Any]) -> list[dict[str, Any]]:
     """An entry for each sentence of a plan's summary and, where it has several sections, of their notes."""
-    claims = list(claims_of(plan, result))
-    evidence = []
-    for claim, attention in zip(claims, attention_scores(model, tokenizer, claims, progress), strict=True):
+    overlap, evidence = WordOverlap(plan.turns), []
+    for claim in claims_of(plan, result):
         if claim.passages:
-            overlap = overlap_scores(claim.sentence, {number: plan.turns[number] for number in attention})
-            turns = best_turns(blend(attention, overlap))
+            turns = best_turns(overlap.scores(claim))
         else:
             turns = _quoted_turns(claim, plan.turns, result["sections"])
         evidence.append({"sentence": claim.sentence, "turns": turns, "section": claim.section})
@@ -64,57 +74,13 @@ def claims_of(plan: Any, result: Mapping[str, Any]) -> Iterator[Claim]:
             yield Claim(text, [], section)
 
 
-def attention_scores(model: Any, tokenizer: Any, claims: Sequence[Claim], progress: bool = False) -> list[Scores]:
-    """For each claim, what the decoder draws from each turn of its passages. A passage is encoded once."""
-    readers = defaultdict(list)
-    for index, claim in enumerate(claims):
-        for passage in claim.passages:
-            readers[id(passage)].append((passage, index))
-    scores: list[dict[int, float]] = [defaultdict(float) for _ in claims]
-    hidden = None if progress and len(readers) > 1 else True  # None shows the bar only on a terminal.
-    for pairs in tqdm(readers.values(), desc="Citing", unit="passage", leave=False, disable=hidden):
-        passage = pairs[0][0]
-        seen = {index: passage.stand_ins.apply(claims[index].sentence) for _, index in pairs}
-        sentences = list(dict.fromkeys(seen.values()))
-        targets = tokenizer(
-            text_target=sentences, truncation=True, padding=True, padding_side="right", return_tensors="pt"
-        )
-        inputs = tokenizer([passage.turns], return_tensors="pt").to(model.device)
-        drawn = attention_by_turn(model, inputs, targets["input_ids"].to(model.device)).tolist()
-        for index, sentence in seen.items():
-            for number, amount in zip(passage.turn_numbers, drawn[sentences.index(sentence)], strict=True):
-                scores[index][number] += amount
-    return list(scores)
-
-
-def overlap_scores(sentence: str, turns: Mapping[int, Any]) -> Scores:
-    """Each word of the sentence is shared out among the turns that hold it. Short words count for less."""
-    words = _stems(sentence)
-    shared = {number: sorted(words & _stems(f"{turn.speaker} {turn.text}")) for number, turn in turns.items()}
-    holders = Counter(word for each in shared.values() for word in each)
-    return {
-        number: sum((_STEM_LETTERS if word.isdigit() else len(word)) / holders[word] for word in each)
-        for number, each in shared.items()
-    }
-
-
-def blend(*methods: Scores) -> Scores:
-    """The sum of each turn's shares of the methods' totals."""
-    blended: dict[int, float] = defaultdict(float)
-    for scores in methods:
-        total = sum(scores.values()) or 1
-        for number, score in scores.items():
-            blended[number] += score / total
-    return blended
-
-
 def ranked(scores: Scores) -> list[int]:
     return sorted(scores, key=lambda number: -scores[number])
 
 
 def best_turns(scores: Scores) -> list[int]:
     """The best turn and those that come near it, in the transcript's order."""
-    best = ranked(scores)[:_MOST_TURNS]
+    best = [number for number in ranked(scores)[:_MOST_TURNS] if scores[number]]
     return sorted(number for number in best if scores[number] >= _LEAST_SHARE * scores[best[0]])
 
 

@@ -3,6 +3,8 @@
 It reaches the text side only through the tokenizer and the plans and passages that the tokenizer makes.
 """
 
+import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -19,6 +21,7 @@ from .linear_kernels import fastest_kernels
 from .search_settings import SearchSettings
 
 _ATTEMPTS = 4
+_CUT = "…"
 _SCORING_BATCH = 4
 
 
@@ -37,7 +40,7 @@ class SummaryWriter:
         write = partial(self.write, **generation)
         results = [plan.result([next(notes) for _ in plan.passages], write) for plan in plans]
         for plan, result in zip(plans, results, strict=True) if evidence else ():
-            result["evidence"] = find_evidence(self.model, self.tokenizer, plan, result, progress)
+            result["evidence"] = find_evidence(plan, result)
         return results
 
     def write(self, passages: Sequence[Any], progress: bool = False, **generation: Any) -> list[str]:
@@ -56,26 +59,28 @@ class SummaryWriter:
     def _write_batch(self, passages: Sequence[Any], generation: Mapping[str, Any]) -> list[str]:
         """The best beam that says nothing unsupported. Where none does, search again without the offending words."""
         banned = [set(passage.banned_words()) for passage in passages]
-        chosen, pending = [""] * len(passages), list(range(len(passages)))
+        chosen, fewest = [""] * len(passages), [math.inf] * len(passages)
+        pending = list(range(len(passages)))
         for _ in range(_ATTEMPTS):
             found = self.candidates([passages[row] for row in pending], [banned[row] for row in pending], generation)
-            failed = []
             for row, candidates in zip(pending, found, strict=True):
-                faults = [passages[row].unsupported_words(text) for text in candidates]
-                chosen[row], fewest = min(zip(candidates, faults, strict=True), key=lambda pair: len(pair[1]))
-                if fewest:
-                    banned[row].update(*faults)
-                    failed.append(row)
-            if not (pending := failed):
+                for text in sorted(candidates, key=lambda text: text.endswith(_CUT)):
+                    faults = passages[row].unsupported_words(text)
+                    if len(faults) < fewest[row]:
+                        chosen[row], fewest[row] = text, len(faults)
+                    if not faults:
+                        break
+                    banned[row].update(faults, *(_with_next_word(word, text) for word in faults))
+            if not (pending := [row for row in pending if fewest[row]]):
                 break
         return chosen
 
     def candidates(
         self, passages: Sequence[Any], banned: Sequence[set[str]], generation: Mapping[str, Any]
     ) -> list[list[str]]:
-        """For each passage, the finished beams as the model wrote them, best first."""
+        """For each passage, the finished beams as the model wrote them, best first. "…" ends one that was cut off."""
         inputs = self._tokenized([passage.turns for passage in passages])
-        bans = [self._ban_tokens(words) for words in banned]
+        bans = [self._ban_tokens(words, source) for words, source in zip(banned, inputs["input_ids"], strict=True)]
         settings = SearchSettings.covering(self.model, generation)
         if settings is None or not runs_plainly(self.model):
             found = [self._stock(passage, ban, generation) for passage, ban in zip(passages, bans, strict=True)]
@@ -83,7 +88,17 @@ class SummaryWriter:
             searches = [Beams(settings, ban, passage.min_tokens) for passage, ban in zip(passages, bans, strict=True)]
             search(self.model, inputs, searches)
             found = [[list(each.tokens) for each in beams.finished] for beams in searches]
-        return [self.tokenizer.batch_decode(sequences, skip_special_tokens=True) for sequences in found]
+        limit = settings.max_length if settings else self._length_limit(generation)
+        return [[self._decoded(tokens, limit) for tokens in sequences] for sequences in found]
+
+    def _length_limit(self, generation: Mapping[str, Any]) -> float:
+        config = generation.get("generation_config") or self.model.generation_config
+        new_tokens = generation.get("max_new_tokens") or config.max_new_tokens
+        return new_tokens + 1 if new_tokens else generation.get("max_length") or config.max_length or math.inf
+
+    def _decoded(self, tokens: list[int], limit: float) -> str:
+        is_cut = len(tokens) - tokens.count(self.tokenizer.pad_token_id) >= limit
+        return self.tokenizer.decode(tokens, skip_special_tokens=True) + _CUT * is_cut
 
     def _stock(self, passage: Any, banned: list[tuple[int, ...]], generation: Mapping[str, Any]) -> Any:
         own = {"bad_words_ids": [*map(list, banned), *generation.get("bad_words_ids", ())] or None}
@@ -91,8 +106,21 @@ class SummaryWriter:
         output = self.model.generate(**self._tokenized([passage.turns]), **floor | dict(generation) | own)
         return getattr(output, "sequences", output).tolist()
 
-    def _ban_tokens(self, words: set[str]) -> list[tuple[int, ...]]:
-        return [tuple(self.tokenizer(text_target=word)["input_ids"][1:-1]) for word in sorted(words)]
+    def _ban_tokens(self, words: set[str], source: Tensor) -> list[tuple[int, ...]]:
+        """Each word's tokens, unless they begin a longer word of the source, as those of "Tom" do "Tomasz"."""
+        if not words:
+            return []
+        ids = source.tolist()
+
+        def begins_longer_word(ban: tuple[int, ...]) -> bool:
+            ends = (
+                i + len(ban) for i, token in enumerate(ids) if token == ban[0] and tuple(ids[i:][: len(ban)]) == ban
+            )
+            pieces = (self.tokenizer.convert_ids_to_tokens(ids[end]) for end in ends if end < len(ids))
+            return any(piece[0].isascii() and piece[0].isalnum() for piece in pieces)  # A space is not ASCII here.
+
+        bans = (tuple(row[1:-1]) for row in self.tokenizer(text_target=sorted(words))["input_ids"])
+        return [ban for ban in bans if not begins_longer_word(ban)]
 
     def _tokenized(self, dialogues: Sequence[Any], summaries: Sequence[str] | None = None) -> dict[str, Tensor]:
         batch = self.tokenizer(
@@ -116,3 +144,8 @@ class SummaryWriter:
                 losses = torch.nn.functional.cross_entropy(logits.flatten(0, 1), labels.flatten(), reduction="none")
             scores.update(zip(rows, (-losses.view_as(labels).sum(1)).tolist(), strict=True))
         return [scores[row] for row in range(len(pairs))]
+
+
+def _with_next_word(word: str, text: str) -> list[str]:
+    """`word` with what follows it in `text`, which can be banned even where `word` alone cannot."""
+    return re.findall(rf"(?<!\S){re.escape(word)}(?: \w+|['’]\w+|[^\w\s])", text)
