@@ -57,6 +57,15 @@ def test_the_default_model_is_exported_unless_another_is_named(finds, adapter, e
     assert contents(tmp_path / "new" / exported.name) == contents(exported)
 
 
+def test_an_adapter_without_a_record_still_credits_its_base(hub, finds, adapter, checkpoint, tmp_path):
+    base = {"base_model_name_or_path": "org/base", "revision": hub.add("org/base", contents(checkpoint)).sha}
+    folder = shutil.copytree(adapter, tmp_path / "adapter", ignore=shutil.ignore_patterns("training_run.json"))
+    config = folder / "adapter_config.json"
+    config.write_text(json.dumps(json.loads(config.read_text()) | base))
+    assert finds("export", tmp_path / "out", "--model", folder)[0] == 0
+    assert "base_model: org/base" in (tmp_path / "out/README.md").read_text()
+
+
 def test_an_empty_working_directory_is_filled(finds, checkpoint, tmp_path, monkeypatch, chats, summaries):
     monkeypatch.chdir(tmp_path)
     assert finds("export", ".", "--model", checkpoint)[0] == 0

@@ -76,6 +76,19 @@ def test_settings_that_do_not_fit(copy, refused, kind, file, change, message):
     assert message in refused(folder)
 
 
+@pytest.mark.parametrize(
+    "added",
+    [
+        {"data_terms": [{"name": "Calls", "credit": "Us", "license": "MIT"}]},
+        {"data_terms": "MIT"},
+        {"results": [{"dataset": "Calls", "split": "test", "metrics": {"rouge1": "50", "rouge2": 2, "rougeL": 4}}]},
+    ],
+)
+def test_a_mistake_in_the_record_shows_the_right_form(copy, refusal, tmp_path, added):
+    edit((folder := copy("adapter")) / "training_run.json", lambda saved: saved.update(added))
+    assert f"bad `{next(iter(added))}`. Write them as [{{" in refusal("export", tmp_path / "out", "--model", folder)
+
+
 def test_lost_gates_are_not_taken_for_untrained_ones(copy, refused):
     path = copy("checkpoint") / "model.safetensors"
     save_file({key: weight.clone() for key, weight in load_file(path).items() if "gates" not in key}, path)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from huggingface_hub import EvalResult, ModelCard, ModelCardData
+from huggingface_hub import CardData, EvalResult, ModelCard, ModelCardData
 
 _EXAMPLE_NAME = "org/finds-bart-large"
 _MARKED = re.compile(r"(<!-- (\w+) -->\n).*?(\n<!-- /\2 -->)", re.DOTALL)
@@ -42,7 +42,7 @@ def read_template() -> str:
     return (built if built.is_file() else Path(__file__).parents[3] / built.name).read_text(encoding="utf-8")
 
 
-def _metadata(shared: ModelCardData, title: str, record: Record) -> ModelCardData:
+def _metadata(shared: CardData, title: str, record: Record) -> ModelCardData:
     base = record.get("base_model") or ""
     on_hub = {each["name"].partition(":")[0] for stage in _stages(record) for each in stage["data"] if each["on_hub"]}
     scores = [

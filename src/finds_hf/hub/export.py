@@ -10,7 +10,7 @@ from safetensors import SafetensorError
 from finds_hf.conversion import quietly
 from finds_hf.hub.adapters import ADAPTER_WEIGHTS, load_model
 from finds_hf.hub.card import render_card
-from finds_hf.hub.loading import ADAPTER_CONFIG, RUN_RECORD, ModelName, locate, read_record
+from finds_hf.hub.loading import ADAPTER_CONFIG, RUN_RECORD, ModelName, is_adapter, locate, read_json, read_record
 
 # An earlier model's files that an export does not write over, and that a loader might take in place of its own.
 SUPERSEDED = [ADAPTER_CONFIG, ADAPTER_WEIGHTS, "model-?????-of-?????.safetensors", "model.safetensors.index.json"]
@@ -49,8 +49,14 @@ def write_checkpoint(folder: Path, source: Path, name: str) -> None:
         shutil.copymode(folder / "config.json", weights)  # safetensors lets only the owner read.
     if record := read_record(source):
         (folder / RUN_RECORD).write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
-    card = render_card(name, model.config, tokenizer.lexicon.source, record)
+    card = render_card(name, model.config, tokenizer.lexicon.source, record or {"base_model": _hub_base(source)})
     (folder / "README.md").write_text(card, encoding="utf-8")
+
+
+def _hub_base(source: Path) -> str | None:
+    """The Hub id of an adapter's base. Only such a base has a revision."""
+    peft = read_json(source / ADAPTER_CONFIG) if is_adapter(source) else {}
+    return peft["base_model_name_or_path"] if peft.get("revision") else None
 
 
 def _check_free(folder: Path, overwrite: bool) -> None:

@@ -27,6 +27,10 @@ RUN_RECORD = "training_run.json"
 _ESSENTIAL_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _FILES = ["*.json", "merges.txt", "model*.safetensors", "adapter_model.safetensors"]
 _OLDER_WEIGHTS = "pytorch_model*.bin"  # All that some BARTs have. Transformers reads tensors from them, and no code.
+_ADDED_BY_HAND = {
+    "results": {"dataset": "...", "split": "...", "metrics": {"rouge1": 0, "rouge2": 0, "rougeL": 0}},
+    "data_terms": {"name": "...", "credit": "...", "licence": "..."},
+}
 
 
 def locate(name: ModelName | None, revision: str | None = None) -> Path:
@@ -116,4 +120,15 @@ def read_json(path: Path) -> Any:
 
 def read_record(folder: Path) -> dict[str, Any]:
     """How the model in `folder` was trained. Empty if that is not known."""
-    return read_json(folder / RUN_RECORD) if (folder / RUN_RECORD).is_file() else {}
+    record = read_json(folder / RUN_RECORD) if (folder / RUN_RECORD).is_file() else {}
+    for key, entry in _ADDED_BY_HAND.items():
+        entries = record.get(key, [])
+        if not isinstance(entries, list) or not all(_is_like(each, entry) for each in entries):
+            raise ValueError(f"{folder / RUN_RECORD} has bad `{key}`. Write them as [{json.dumps(entry)}].")
+    return record
+
+
+def _is_like(value: Any, example: Any) -> bool:
+    if isinstance(example, dict):
+        return isinstance(value, dict) and all(_is_like(value.get(key), part) for key, part in example.items())
+    return isinstance(value, str if isinstance(example, str) else int | float)
