@@ -96,3 +96,13 @@ class TestInt8Cache:
     def test_is_optional(self, cache, checkpoint, chats, summaries):
         cache.write_text("a file, so no folder can be made here")
         assert texts(Summarizer.from_pretrained(checkpoint, device="cpu").summarize(chats)) == summaries
+
+
+def test_a_model_with_unmerged_lora_layers(model, tokenizer, chats, summaries):
+    from peft import LoraConfig, get_peft_model
+
+    plain = Summarizer(model, tokenizer, exact=True).log_likelihood(chats, summaries[::-1])
+    adapted = get_peft_model(model, LoraConfig(target_modules=["fc1", "v_proj"], init_lora_weights=False)).eval()
+    exact = Summarizer(adapted, tokenizer, exact=True).log_likelihood(chats, summaries[::-1])
+    assert Summarizer(adapted, tokenizer).log_likelihood(chats, summaries[::-1]) == pytest.approx(exact, rel=0.1)
+    assert plain != pytest.approx(exact, rel=0.3)

@@ -29,7 +29,7 @@ class Summarizer:
         cls, name: ModelName | None = None, *, exact: bool = False, device: str | torch.device | None = None
     ) -> "Summarizer":
         """`name` is a checkpoint or an adapter, as a folder or a Hub id. Without one, the default model is used."""
-        device = torch.device(device or ("cuda" if torch.cuda.is_available() else "cpu"))
+        device = _usable_device(device)
         precision = torch.float32 if exact else fast_precision(device)
         model, tokenizer = load_int8(locate(name)) if precision == torch.int8 else load_model(name)
         return cls(model if precision == torch.int8 else model.to(device, precision), tokenizer, exact=True)
@@ -69,3 +69,10 @@ class Summarizer:
     @property
     def writer(self) -> SummaryWriter:
         return SummaryWriter(self.model if self.exact else self._fast.of(self.model), self.tokenizer)
+
+
+def _usable_device(name: str | torch.device | None) -> torch.device:
+    try:
+        return torch.empty(0, device=name or ("cuda" if torch.cuda.is_available() else "cpu")).device
+    except (RuntimeError, AssertionError) as error:  # torch asserts where it was built without the device.
+        raise ValueError(f"This machine has no device {name}. Give `cpu`, or leave the device out.") from error

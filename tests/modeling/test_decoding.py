@@ -110,7 +110,7 @@ def test_int8_is_close_and_independent_of_the_batch():
     layer, x = torch.nn.Linear(256, 96), torch.randn(2, 7, 256) * torch.logspace(-2, 2, 7)[:, None]
     x[1, 0] = 0
     with torch.no_grad():
-        int8 = Int8Linear(*quantize(layer.weight), layer.bias)
+        int8 = Int8Linear(**quantize(layer, ""))
         assert ((int8(x) - layer(x)).norm(dim=-1) / layer(x).norm(dim=-1)).max() < 0.03
         assert torch.equal(int8(x)[0, 3], int8(x[:1, 3:4].clone())[0, 0])
 
@@ -131,3 +131,26 @@ def test_older_processors_get_the_right_result(checkpoint, chats, summaries, lim
     )
     output = subprocess.check_output([sys.executable, "-c", script, checkpoint, chats[0]], env=os.environ | limit)
     assert output.decode().strip() == f"{63 if 'ONEDNN_MAX_CPU_ISA' in limit else 0} {summaries[0]}"
+
+
+@needs_int8
+def test_int8_survives_the_outlier_channels_before_fc1(model):
+    layer = model.model.decoder.layers[0]
+    layer.encoder_attn_layer_norm.weight.data[3] *= 300
+    layer.fc1.weight.data[:, 3] /= 300
+    with torch.no_grad():
+        x = layer.encoder_attn_layer_norm(torch.randn(20, 32, generator=torch.Generator().manual_seed(0)))
+        error = with_int8(model).model.decoder.layers[0].fc1(x) - layer.fc1(x)
+        assert error.norm() / layer.fc1(x).norm() < 0.02
+
+
+@needs_int8
+def test_a_search_does_not_depend_on_its_batch(model, tokenizer, chats):
+    int8, dialogues = with_int8(model), [*shuffled_chats(chats, 1), "\n".join(chats * 2)[:700]]
+
+    def finished(batch):
+        searches = [Beams(SearchSettings.covering(int8, {})) for _ in batch]
+        search(int8, tokenizer(batch, padding=True, truncation=True, return_tensors="pt"), searches)
+        return [beams.finished for beams in searches]
+
+    assert finished(dialogues) == [finished([dialogue])[0] for dialogue in dialogues]

@@ -20,12 +20,14 @@ from finds_hf.auto import FinDSConfig, FinDSForConditionalGeneration
 from finds_hf.conversion import load_tokenizer
 from finds_hf.hub.adapters import Loaded, load_model, locate_base
 from finds_hf.hub.loading import is_adapter
+from finds_hf.modeling import linear_kernels
 from finds_hf.modeling.linear_kernels import Int8Linear, linear_layers, quantize, with_int8
 from finds_hf.tokenization.topic_lexicon import LEXICON_FILE
 
 logger = logging.getLogger(__name__)
 
 _MODELS_KEPT = 3
+_PARTS = ("weight", "scales", "bias", "input_scales")
 
 
 def load_int8(folder: Path) -> Loaded:
@@ -46,8 +48,8 @@ def load_int8(folder: Path) -> Loaded:
 
 
 def _key(*folders: Path) -> str:
-    """Names the weights and settings. A Hub file is named by its hash; any write to another changes its times."""
-    digest = hashlib.sha256(__version__.encode())
+    """Names the quantizer and the model's files. A Hub file is named by its hash; a write changes another's times."""
+    digest = hashlib.sha256(__version__.encode() + Path(linear_kernels.__file__).read_bytes())
     for folder in folders:
         for path in sorted(path.resolve() for path in folder.iterdir() if path.suffix in (".json", ".safetensors")):
             about = path.stat()
@@ -58,8 +60,8 @@ def _key(*folders: Path) -> str:
 def _write(path: Path, model: Any, stand_in_names: list[str]) -> None:
     tensors = {name: weight.detach() for name, weight in model.named_parameters()}  # Tied weights come once.
     tensors["final_logits_bias"] = model.final_logits_bias
-    for name, layer in linear_layers(model).items():
-        tensors[f"{name}.weight"], tensors[f"{name}.scales"] = quantize(layer.weight)
+    for name in linear_layers(model):
+        tensors |= {f"{name}.{part}": tensor for part, tensor in quantize(model, name).items()}
     about = {
         "config": model.config.to_dict(),
         "generation": model.generation_config.to_diff_dict(),
@@ -94,9 +96,10 @@ def _read(path: Path, folder: Path, base: Path) -> Loaded | None:
         about = json.loads(file.metadata()["finds"])
         with torch.device("meta"):
             model = FinDSForConditionalGeneration(FinDSConfig(**about["config"]))
-        for name, layer in linear_layers(model).items():
-            bias = None if layer.bias is None else file.get_tensor(f"{name}.bias")
-            model.set_submodule(name, Int8Linear(*(file.get_tensor(f"{name}.{n}") for n in ("weight", "scales")), bias))
+        saved = set(file.keys())
+        for name in linear_layers(model):
+            parts = {part: file.get_tensor(f"{name}.{part}") for part in _PARTS if f"{name}.{part}" in saved}
+            model.set_submodule(name, Int8Linear(**parts))
     with safe_open(path, "pt") as file:  # Mapped afresh, which lets go of the pages that were just repacked.
         loaded = {id(weight): file.get_tensor(name) for name, weight in model.named_parameters()}
         state = {name: loaded[id(weight)] for name, weight in model.named_parameters(remove_duplicate=False)}

@@ -6,8 +6,9 @@ import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
+from http.client import HTTPException
 from pathlib import Path
-from typing import IO
+from typing import Any
 from urllib.request import urlopen
 
 from nltk.stem.snowball import EnglishStemmer
@@ -73,30 +74,16 @@ def _edges(lines: Iterable[bytes]) -> Iterator[tuple[str, str]]:
 def _lines(source: str) -> Iterator[bytes]:
     try:
         stream, size = _open(source)
-        with stream, tqdm(total=size, desc="ConceptNet", unit="B", unit_scale=True, disable=None) as bar:
-            counted = _Counted(stream, bar)
-            lines = gzip.GzipFile(fileobj=counted) if source.endswith(".gz") else stream  # type: ignore[call-overload]
-            while block := lines.readlines(1 << 20):
-                bar.update(sum(map(len, block)) if lines is stream else 0)
-                yield from block
-    except (EOFError, zlib.error, OSError) as error:
+        with stream, tqdm.wrapattr(stream, "read", total=size, desc="ConceptNet", disable=None) as counted:
+            unpacked = gzip.GzipFile(fileobj=counted) if stream.peek(2).startswith(b"\x1f\x8b") else counted
+            while block := unpacked.read(1 << 20):
+                yield from (block + unpacked.readline()).splitlines()
+    except (EOFError, zlib.error, OSError, HTTPException) as error:
         raise ValueError(f"Could not read {source} to its end ({error}). Download it and give its path.") from error
 
 
-def _open(source: str) -> tuple[IO[bytes], int | None]:
+def _open(source: str) -> tuple[Any, int | None]:
     if source.startswith(("http://", "https://")):
         response = urlopen(source, timeout=60)
         return response, response.length
     return Path(source).open("rb"), Path(source).stat().st_size
-
-
-class _Counted:
-    """A stream that moves a progress bar."""
-
-    def __init__(self, stream: IO[bytes], bar: tqdm) -> None:
-        self.stream, self.bar = stream, bar
-
-    def read(self, size: int = -1) -> bytes:
-        block = self.stream.read(size)
-        self.bar.update(len(block))
-        return block

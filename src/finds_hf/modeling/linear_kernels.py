@@ -1,6 +1,7 @@
 """The linear layers behind fast inference on a CPU. Precision is chosen here and nowhere else."""
 
 import copy
+import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
@@ -17,8 +18,11 @@ class Int8Linear(nn.Module):
     No scale is shared between tokens, so a dialogue's result does not depend on its batch.
     """
 
-    def __init__(self, weight: Tensor, scales: Tensor, bias: Tensor | None) -> None:
+    def __init__(
+        self, weight: Tensor, scales: Tensor, bias: Tensor | None = None, input_scales: Tensor | None = None
+    ) -> None:
         super().__init__()
+        self.input_factors = None if input_scales is None else 1 / input_scales
         levels = activation_levels()
         # Plain attributes: these are no part of the model's state, and reading them skips nn.Module's lookup.
         self.packed = torch.ops.onednn.qlinear_prepack(weight, None)
@@ -26,6 +30,8 @@ class Int8Linear(nn.Module):
         self.levels, self.rounding = levels, torch.tensor(levels + 1.5)
 
     def forward(self, x: Tensor) -> Tensor:
+        if self.input_factors is not None:
+            x = x * self.input_factors
         # Queries, keys and values read the same tensor, so its int8 form is kept on it.
         if (known := x.__dict__.get("_int8")) is None:
             peaks = x.abs().amax(-1, keepdim=True).clamp_min_(1e-30)
@@ -62,22 +68,32 @@ def activation_levels() -> int:
 
 def linear_layers(model: nn.Module) -> dict[str, nn.Linear]:
     """The layers that int8 replaces."""
-    return {name: m for name, m in model.named_modules() if isinstance(m, nn.Linear) and "scl_head" not in name}
+    modules = model.named_modules()
+    return {name: m for name, m in modules if isinstance(m, nn.Linear) and not re.search("scl_head|lora_", name)}
 
 
 @torch.no_grad()
-def quantize(weight: Tensor) -> tuple[Tensor, Tensor]:
-    """int8 rows and their scales."""
-    parts = []
-    for block in weight.split(1024):
-        scales = block.float().abs().amax(1).clamp_min_(1e-30) / 127
-        parts.append(((block / scales[:, None]).round_().to(torch.int8), scales))
-    return torch.cat([rows for rows, _ in parts]), torch.cat([scales for _, scales in parts])
+def quantize(model: nn.Module, name: str) -> dict[str, Tensor]:
+    """The arguments of the `Int8Linear` that stands for a layer of `model`."""
+    layer: Any = model.get_submodule(name)
+    tensors = {} if layer.bias is None else {"bias": layer.bias.detach()}
+    if feed_forward := re.match(r"(.*(en|de)coder\.layers\.\d+)\.fc1", name):
+        # The norm before fc1 blows a few channels up a hundredfold, and fc1 weighs them next to nothing. Moving that
+        # gain into the weights, as SmoothQuant does, keeps both from rounding away.
+        attention = "self_attn" if feed_forward[2] == "en" else "encoder_attn"
+        norm: Any = model.get_submodule(f"{feed_forward[1]}.{attention}_layer_norm")
+        tensors["input_scales"] = (norm.weight.abs() + norm.bias.abs()).clamp_min(1e-3)
+    rows, scales = [], []
+    for block in layer.weight.split(1024):
+        block = block * tensors.get("input_scales", 1)
+        scales.append(block.abs().amax(1).clamp_min_(1e-30) / 127)
+        rows.append(block.div_(scales[-1][:, None]).round_().to(torch.int8))
+    return tensors | {"weight": torch.cat(rows), "scales": torch.cat(scales)}
 
 
 def with_int8(model: Any) -> Any:
     """A copy of `model` with int8 linear layers. It shares the other weights, and `model` is left as it is."""
-    replacements = {id(m): Int8Linear(*quantize(m.weight), m.bias) for m in linear_layers(model).values()}
+    replacements = {id(layer): Int8Linear(**quantize(model, name)) for name, layer in linear_layers(model).items()}
     shared = {id(tensor): tensor for tensor in (*model.parameters(), *model.buffers())}
     return copy.deepcopy(model, shared | replacements).eval()
 
