@@ -23,7 +23,8 @@ def edited(note: str, speakers: Sequence[str], equipment_is_topic: bool) -> str:
 
 def _without_roll_calls(note: str, speakers: Sequence[str]) -> str:
     """Taught on chats between two or three, the model opens a meeting's note by listing everyone, some twice."""
-    name = "|".join([*map(re.escape, sorted(speakers, key=len, reverse=True)), r"[A-Z][\w'-]+(?: [A-Z][\w-]*){0,3}"])
+    label = "|".join(map(re.escape, sorted(speakers, key=len, reverse=True))) or "(?!)"
+    name = rf"{label}|(?!(?:{label})\b)[A-Z][\w'-]+(?: [A-Z][\w-]*){{0,3}}"  # One way to match each, or time explodes.
 
     def shorter(match: re.Match[str]) -> str:
         listed = re.findall(name, match[0])

@@ -4,40 +4,46 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import accumulate
 
+from .word_lists import STOP_WORDS
 from .wording import sentences_of, stems_of, words_of
 
 MOST_WORDS = 149
-_FOLLOWS_ON = re.compile(r"(?:It|Its|They|Their|He|His|She|Her|This|That|These|Then|But|However|Instead|Also)\b")
+_FOLLOWS_ON = re.compile(r"(?:It|Its|They|Their|He|His|She|Her|This|That|These|Then|Also)\b")
+_OVERTURNS = re.compile(r"(?:But|However|Instead|Unfortunately|In the end)\b")
 _COVERED = 0.5  # What a word is still worth once a chosen sentence has it.
 _OVERHEAD = 4  # In words a sentence. Without it, scraps win.
 
 
 def condensed(notes: Sequence[str], against: Iterable[str], names: set[str], words: int) -> str:
     """Whole sentences of `notes`, in order and within `words`. A word counts by how many texts of `against` have it."""
+    names = names - STOP_WORDS  # The `A` of `Grad A` is no reason to shun an article.
     counts = Counter(stem for text in against for stem in set(stems_of(text, names)))
     weights = {stem: math.log1p(count) for stem, count in counts.items()}
-    units = list(dict.fromkeys(unit for note in reversed(notes) for unit in reversed(_units(note))))[::-1]
+    units = [unit for note in notes for unit in _units(note)]
     sizes = [len(unit.split()) for unit in units]
     costs = [size + _OVERHEAD + sum(map(names.__contains__, words_of(u))) for u, size in zip(units, sizes, strict=True)]
-    # Latest first, so that of two sentences that are worth the same, the one that may have overruled the other wins.
-    left = {index: dict.fromkeys(stems_of(units[index], names)) for index in reversed(range(len(units)))}
-    chosen, room = [], max(words, min(sizes, default=0))
-    while left := {index: stems for index, stems in left.items() if sizes[index] <= room}:
-        best = max(left, key=lambda index: sum(weights.get(stem, 0) for stem in left[index]) / costs[index])
-        for stem in left.pop(best):
-            weights[stem] = weights.get(stem, 0) * _COVERED
-        chosen.append(best)
-        room -= sizes[best]
-    said = " ".join(units[index] for index in sorted(chosen)).split()
+    stems = [dict.fromkeys(stems_of(unit, names)) for unit in units]
+    firsts = set(accumulate((len(_units(note)) for note in notes), initial=0))
+    free = {index for index, unit in enumerate(units) if index in firsts or not _FOLLOWS_ON.match(unit)}
+    chosen: dict[str, int] = {}
+    room = max(words, min((sizes[index] for index in free), default=0))
+    while fitting := [index for index in free if sizes[index] <= room and units[index] not in chosen]:
+        # Of two that are worth the same, the later wins: it may have overruled the other.
+        best = max(fitting, key=lambda n: (sum(weights.get(stem, 0) for stem in stems[n]) / costs[n], n))
+        weights |= {stem: weights.get(stem, 0) * _COVERED for stem in stems[best]}
+        chosen[units[best]], room = best, room - sizes[best]
+        free.add(min(best + 1, len(units) - 1))  # "It needs new tiles" may now follow "The roof leaks".
+    said = " ".join(units[index] for index in sorted(chosen.values())).split()
     return " ".join(said if len(said) <= MOST_WORDS else [*said[: MOST_WORDS - 1], "[…]"])
 
 
 def _units(note: str) -> list[str]:
-    """Sentences, each with those after it that make no sense without it."""
+    """Sentences, each with any that follows and overturns it."""
     units: list[str] = []
     for sentence in sentences_of(note):
-        if units and _FOLLOWS_ON.match(sentence):
+        if units and _OVERTURNS.match(sentence):
             units[-1] += f" {sentence}"
         else:
             units.append(sentence)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from .commitments import find_commitments
 from .language import is_foreign
 from .note_editing import edited
 from .overview import MOST_WORDS, condensed
@@ -21,12 +22,13 @@ _FOREIGN = "This transcript is not in English, and the model reads only English.
 # The overall summary's share of the notes' words, and its limit.
 _OVERVIEW = {"short": (0.35, 50), "medium": (0.7, 120), "long": (1.0, MOST_WORDS)}
 _LEAST_WORDS = 40
+_MEETING_WORDS = 250
 _LONG_SHARE, _LONG_TOKENS = 0.3, 80  # A long summary's least tokens: a share of the passage's, up to a limit.
 _CHARACTERS_A_TOKEN = 16  # No text that is worth counting has more.
 
 
 class Section(NamedTuple):
-    """It runs from `first_turn` to where the next starts. Without a passage for the model, `note` is its note."""
+    """A run of turns, both ends included. Without a passage for the model, `note` is its note."""
 
     first_turn: int
     last_turn: int
@@ -61,8 +63,9 @@ class ReadingPlan:
         shown = [next(written) if section.passage else section.note for section in self._sections]
         self._sources = {}
         for section, note in zip(self._sections, shown, strict=True):
-            for sentence in dict.fromkeys(sentences_of(note)) if section.passage else ():
-                self._sources.setdefault(sentence, []).append(section.passage)
+            if section.passage:
+                for sentence in dict.fromkeys(sentences_of(note)):
+                    self._sources.setdefault(sentence, []).append(section.passage)
         return {
             "summary": summary,
             "speakers": speakers_of(self._read),
@@ -70,8 +73,7 @@ class ReadingPlan:
                 {"first_turn": section.first_turn, "last_turn": section.last_turn, "summary": note}
                 for section, note in zip(self._sections, shown, strict=True)
             ],
-            "decisions": [],
-            "action_items": [],
+            **(find_commitments(self._read, self._start) if self._is_meeting() else find_commitments([])),
         }
 
     def sources(self, sentence: str) -> list[Passage]:
@@ -80,6 +82,14 @@ class ReadingPlan:
             return list(self._sources[sentence])
         found = (each for known, each in self._sources.items() if sentence in known or known in sentence)
         return list({id(passage): passage for passages in found for passage in passages}.values())
+
+    def _is_meeting(self) -> bool:
+        """Whether to list decisions and action items. A short chat's summary already holds them."""
+        if not self.passages:
+            return False
+        if len(self._sections) > 1 or self._length == "long":
+            return True
+        return sum(turn.text.count(" ") + 1 for turn in self._read) >= _MEETING_WORDS
 
     def _plan_sections(self) -> list[Section]:
         first, last = self._start, len(self.turns) - 1

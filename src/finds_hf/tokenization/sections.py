@@ -9,7 +9,7 @@ import numpy as np
 
 from .pauses import pause_strengths
 from .turns import Turn
-from .wording import any_of, sentences_of, stems_of
+from .wording import any_of, parts_of, stems_of
 
 _SHARE = 0.6  # Of the window, for the usual section. The rest is room to move a cut to the end of a topic.
 _BATCH = 256  # Turns tokenized at once.
@@ -51,15 +51,9 @@ def _pieces(turns: Iterator[tuple[int, Turn]], tokenizer: Any, most: int) -> Ite
             if tokens <= most and len(turn.text) <= 20 * most:
                 yield Piece(number, turn, tokens)
             else:
-                for text in _parts(turn.text, most // 4):  # A character is at most four tokens.
+                for text in parts_of(turn.text, most // 4):  # A character is at most four tokens.
                     part = turn._replace(text=text)
                     yield Piece(number, part, tokenizer.count_tokens([part])[0])
-
-
-def _parts(text: str, characters: int) -> Iterator[str]:
-    """Sentences, the long ones cut between words, and a word that is too long cut anywhere."""
-    for sentence in sentences_of(text):
-        yield from re.findall(rf"\S.{{0,{characters - 1}}}(?!\S)|\S{{{characters}}}", sentence)
 
 
 def _cut_costs(pieces: Sequence[Piece], edges: np.ndarray, lexicon: Any, reach: float) -> np.ndarray:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from .fillers import without_fillers
 from .turns import Turn, speakers_of
 from .word_lists import STOP_WORDS, words
-from .wording import any_of, name_words, sentences_of, words_of
+from .wording import any_of, clipped, name_words, sentences_of, words_of
 
 _ONE_LINE_WORDS, _FEW_WORDS, _QUOTED_CHARACTERS = 30, 5, 300
 _EMPTY_WORDS = STOP_WORDS | frozenset(
@@ -37,8 +37,8 @@ _CHATTER = re.compile(
     any_of(r"""
     (?:can|can't|cannot|could|couldn't) (?:\w+ ){0,2}hear (?:me|us|you)(?: \w+)?(?=\W*$), you're (?:on )?muted?,
     i was (?:on )?muted?, unmute, you(?:'re| are) (?:breaking up|frozen|cutting out), you froze, loud and clear,
-    see my screen, (?:share|sharing) (?:my|your) screen, is (?:this thing|the recording|my mic\w*) on,
-    are we recording, sorry i'm late, how (?:are|r) (?:you|u)(?: all| doing| today)?(?=\W*$), how's it going,
+    see my screen, (?:share|sharing) (?:my|your) screen, is (?:this thing|the recording|my mic\w*) on, are we recording,
+    sorry i'm late, how (?:are|r) (?:you|u)(?: all| doing| today)?(?=\W*$), how's it going,
     how was (?:your|the) (?:weekend|holiday|vacation), (?:have a|had a) (?:good|nice|great) (?:weekend|day|one),
     (?:just|only) (?:kidding|joking), thanks? (?:you )?(?:all |everyone )?for (?:coming|joining),
     ^(?:hi|hello|hey|bye|goodbye|(?:good )?(?:morning|afternoon|evening))(?:\W+\w+)?(?=\W*$)
@@ -51,8 +51,8 @@ _CHATTER_NOTE = re.compile(
     (?:can|can't|cannot|couldn't) hear (?:him|her|them|each other|(?-i:[A-Z]\w+)), on mute, (?:is|was) muted,
     shar\w+ (?:his|her|their|the) screen, (?:is|was|are|were) late (?:for|to) the (?:meeting|call),
     introduc\w+ (?:him|her|them)sel\w+, roll call, (?:is|are) absent, welcom\w+ (?:\w+ ){1,3}to the,
-    thank(?:s|ed|ing)(?! to),
-    (?:lunch|coffee) break, (?:meeting|call) (?:is|has|was) (?:over|ended|finished|adjourned|being recorded)
+    thank(?:s|ed|ing)(?! to), (?:lunch|coffee) break,
+    (?:meeting|call) (?:is|has|was) (?:over|ended|finished|adjourned|being recorded)
     """),
     re.IGNORECASE,
 )
@@ -84,11 +84,12 @@ def _is_empty(word: str) -> bool:
 
 def quoted(turns: Sequence[Turn]) -> str:
     """The turns in their own words. Of a long run, the first few and a count of the rest."""
-    spoken, lines, room = [turn for turn in turns if turn.text], [], _QUOTED_CHARACTERS
+    spoken, room = [turn for turn in turns if turn.text], _QUOTED_CHARACTERS
+    lines: list[str] = []
     for turn in spoken[:12]:
         if lines and len(turn.text) > room:
             break
-        text = turn.text if len(turn.text) <= room else f"{turn.text[:room].rsplit(' ', 1)[0]} […]"
+        text = clipped(turn.text, room)
         lines.append(f'{turn.speaker}: "{text}"' if turn.speaker else f'"{text}"')
         room -= len(text)
     rest = len(spoken) - len(lines)

@@ -1,7 +1,7 @@
 """Sentences and content words, as far as plain rules can find them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from .word_lists import STOP_WORDS
 
@@ -22,6 +22,16 @@ def sentences_of(text: str) -> list[str]:
         elif part:
             groups.append([part])
     return [" ".join(group) for group in groups]
+
+
+def parts_of(text: str, characters: int) -> Iterator[str]:
+    """Sentences, the long ones cut between words, and a word that is too long cut anywhere."""
+    for sentence in sentences_of(text):
+        yield from re.findall(rf"\S.{{0,{characters - 1}}}(?!\S)|\S{{{characters}}}", sentence)
+
+
+def clipped(text: str, characters: int) -> str:
+    return text if len(text) <= characters else f"{text[:characters].rsplit(' ', 1)[0]} […]"
 
 
 def words_of(text: str) -> list[str]:
