@@ -12,6 +12,9 @@ from finds_hf.training.settings import TrainingSettings
 
 _CPU_MICRO_BATCH = 4
 _GPU_BYTES_A_DIALOGUE = 3 << 30  # Leaves room for BART-large at its whole window.
+_CHECKPOINTING = next(  # Transformers 5.17 has only the second name, of which later releases warn.
+    name for name in ("activation_checkpointing", "gradient_checkpointing") if hasattr(Seq2SeqTrainingArguments, name)
+)
 
 
 class _Arguments(Seq2SeqTrainingArguments):
@@ -35,7 +38,7 @@ def training_arguments(settings: TrainingSettings, output: Path) -> Seq2SeqTrain
         lr_scheduler_type="linear" if settings.schedule == "linear" else "constant_with_warmup",
         warmup_steps=settings.warmup,
         weight_decay=settings.weight_decay,
-        activation_checkpointing=settings.activation_checkpointing,
+        **{_CHECKPOINTING: settings.activation_checkpointing},
         seed=settings.seed,
         logging_steps=20,
         logging_nan_inf_filter=False,
