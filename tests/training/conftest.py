@@ -1,3 +1,4 @@
+import gc
 import json
 
 import pytest
@@ -10,6 +11,14 @@ def _offline(monkeypatch):
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     monkeypatch.setattr("finds_hf.cli.train.keep_freed_memory", lambda: None)  # It would outlast the test.
+
+
+@pytest.fixture(autouse=True)
+def _quick_collections():
+    """The Trainer collects garbage in every run, and walking all of Transformers takes longer than the run."""
+    gc.freeze()
+    yield
+    gc.unfreeze()
 
 
 @pytest.fixture(scope="session")

@@ -130,6 +130,13 @@ def test_stages_go_on_from_the_adapter_and_the_place(finds_train, chats, weights
     torch.testing.assert_close(logits(merged, chats), logits(first, chats))
 
 
+def test_a_place_outlasts_an_edit_that_leaves_the_shuffle_alone(finds_train, stage, rows, write_rows):
+    first = finds_train("first", "--rows", 3)
+    edited = write_rows([rows[0] | {"summary": "Cookies."}, *rows[1:]])
+    for name, data, place in (("edited", edited, 3), ("shorter", write_rows(rows[1:]), 0)):
+        assert stage(finds_train(name, "--data", data, "--rows", 1, model=first))["data"][0]["start"] == place
+
+
 def test_scl_and_smoothing_can_change_between_stages(finds_train, weights, stage):
     plain = finds_train("plain", "--lora-rank", 2, "--max-steps", 1)
     on = finds_train("on", "--scl-weight", 0.1, "--label-smoothing", 0.1, "--max-steps", 1, model=plain)

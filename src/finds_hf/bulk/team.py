@@ -14,6 +14,7 @@ _PATIENCE = timedelta(days=1)  # The others wait while the first surveys the dat
 class Team:
     def __init__(self) -> None:
         self.size, self.rank = int(os.environ.get("WORLD_SIZE", 1)), int(os.environ.get("RANK", 0))
+        self._group: Any = None
 
     @contextmanager
     def joined(self) -> Iterator[None]:
@@ -23,9 +24,12 @@ class Team:
         from torch import distributed
 
         distributed.init_process_group("gloo", timeout=_PATIENCE)  # Only text passes, whatever the devices.
+        # Modules imported later keep the default group alive, and threads that it has used can abort the exit.
+        self._group = distributed.new_group(timeout=_PATIENCE)
         try:
             yield
         finally:
+            self._group = None
             distributed.destroy_process_group()
 
     def device(self, chosen: str | None) -> str | None:
@@ -69,8 +73,8 @@ class Team:
         from torch import distributed
 
         own, done = [None], [None] * self.size
-        distributed.scatter_object_list(own, shares)
+        distributed.scatter_object_list(own, shares, src=0, group=self._group)
         if own[0] is None:
             return []
-        distributed.gather_object(work(own[0]), done if self.rank == 0 else None)
+        distributed.gather_object(work(own[0]), done if self.rank == 0 else None, dst=0, group=self._group)
         return done

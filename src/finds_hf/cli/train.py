@@ -1,5 +1,6 @@
 import argparse
 import ctypes
+import gc
 import os
 import platform
 from dataclasses import fields
@@ -41,6 +42,7 @@ def run(args: argparse.Namespace) -> None:
         train(settings, args.output, args.overwrite)
     finally:
         if torch.distributed.is_initialized():
+            gc.collect()  # DDP holds the group, whose threads can abort the process if they live until its exit.
             torch.distributed.destroy_process_group()
     if is_first:
         publish_after_training(args)

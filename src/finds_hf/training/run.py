@@ -47,7 +47,7 @@ def train(settings: TrainingSettings, output: str | Path, overwrite: bool = Fals
         _on_main(args, lambda: held.enter_context(sole_writer(output)))
         set_seed(settings.seed)
         model, tokenizer = load_trainable(settings, start, args)
-        data = prepare_data(settings, rows, tokenizer, earlier["places"])
+        data = prepare_data(settings, rows, tokenizer, earlier)
         del rows
         checkpoint = _on_main(args, lambda: run_folder.claim(output, _plan(settings, data), overwrite))
         if _on_main(args, lambda: run_folder.is_finished(output)):

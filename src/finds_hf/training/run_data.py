@@ -1,7 +1,7 @@
 """What one run trains and evaluates on, and what its record says of that."""
 
 import logging
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -46,8 +46,9 @@ def read_run_rows(settings: TrainingSettings) -> RunRows:
 
 
 def prepare_data(
-    settings: TrainingSettings, rows: RunRows, tokenizer: FinDSTokenizer, places: Mapping[str, int]
+    settings: TrainingSettings, rows: RunRows, tokenizer: FinDSTokenizer, earlier: Mapping[str, Any]
 ) -> RunData:
+    """`earlier` is the record of the model that the run starts from."""
     window = min(settings.max_length or tokenizer.model_max_length, tokenizer.model_max_length)
 
     def usable(source: str, pairs: list[Pair], held_out: Container[bytes]) -> tuple[list[Example], dict[str, Any]]:
@@ -56,11 +57,11 @@ def prepare_data(
         about = {"name": public_name(source), "on_hub": is_hub_data_set(source), "usable": len(examples), **counts}
         return examples, about
 
-    chosen, sources, places = [], [], dict(places)
+    chosen, sources, places = [], [], dict(earlier["places"])
     for index, (source, pairs) in enumerate(zip(settings.data, rows.training, strict=True)):
         examples, about = usable(source, pairs, rows.held_out)
         key, count = fingerprint(examples), settings.rows[index] if settings.rows else len(examples)
-        start = places.get(key, 0)
+        start = places.get(key, _place_by_name(about, earlier["stages"]))
         if settings.rows:
             logger.info("%s: taking %d rows from place %d.", source, count, start)
         chosen += take(examples, start, count)
@@ -79,6 +80,13 @@ def public_name(source: str) -> str:
     """A Hub id as it is, and of a local path only the last part, since records are published."""
     path = Path(source).expanduser()
     return path.resolve().name if path.exists() else source
+
+
+def _place_by_name(about: Mapping[str, Any], stages: Sequence[Mapping[str, Any]]) -> int:
+    """A mended typo or a better parser changes the fingerprint, but the shuffle depends only on the number of rows."""
+    sources = [source for stage in stages for source in stage["data"]]
+    same = [source for source in sources if (source["name"], source["usable"]) == (about["name"], about["usable"])]
+    return same[-1]["start"] + same[-1]["taken"] if same else 0
 
 
 def _report(source: str, usable: int, total: int, counts: Mapping[str, int], window: int) -> None:
