@@ -58,7 +58,7 @@ class SummaryWriter:
 
     def _write_batch(self, passages: Sequence[Any], generation: Mapping[str, Any]) -> list[str]:
         """The best beam that says nothing unsupported. Where none does, search again without the offending words."""
-        banned = [set(passage.banned_words()) for passage in passages]
+        banned = [set[str]() for _ in passages]
         chosen, fewest = [""] * len(passages), [math.inf] * len(passages)
         pending = list(range(len(passages)))
         for _ in range(_ATTEMPTS):

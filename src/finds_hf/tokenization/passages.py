@@ -2,7 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
+from .endings import whole_sentences
+from .grounding import Grounds
+from .pronouns import Pronouns
 from .stand_ins import StandIns
 from .turns import Turn
 
@@ -16,14 +20,15 @@ class Passage:
     stand_ins: StandIns
     min_tokens: int = 0
 
-    def banned_words(self) -> list[str]:
-        """Words that no summary of this passage may hold."""
-        return []
-
     def unsupported_words(self, summary: str) -> list[str]:
         """The words of a summary, as the model wrote it, that the passage gives no ground for."""
-        return []
+        summary = whole_sentences(summary.strip())
+        return Grounds(self.turns).invented(summary) + self._pronouns.unclear_openers(summary)
 
     def finish(self, summary: str) -> str:
         """A summary as the model wrote it, made ready to show."""
-        return self.stand_ins.restore(summary.strip())
+        return self.stand_ins.restore(self._pronouns.without_guesses(whole_sentences(summary.strip())))
+
+    @cached_property
+    def _pronouns(self) -> Pronouns:
+        return Pronouns(self.turns, self.stand_ins.genderless)
