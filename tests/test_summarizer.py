@@ -1,3 +1,4 @@
+import math
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -106,3 +107,16 @@ def test_a_model_with_unmerged_lora_layers(model, tokenizer, chats, summaries):
     exact = Summarizer(adapted, tokenizer, exact=True).log_likelihood(chats, summaries[::-1])
     assert Summarizer(adapted, tokenizer).log_likelihood(chats, summaries[::-1]) == pytest.approx(exact, rel=0.1)
     assert plain != pytest.approx(exact, rel=0.3)
+
+
+@pytest.mark.parametrize("settings", [{}, {"repetition_penalty": 1.01}])
+def test_the_least_length_follows_the_dialogues(model, tokenizer, chats, summaries, settings):
+    model.generation_config.min_length_factor = 3.0
+    writer = Summarizer(model, tokenizer, exact=True).writer
+    for chat, usual in zip(chats, summaries, strict=True):
+        (plan,) = tokenizer.reading_plans(chat)
+        inputs = tokenizer(chat, return_tensors="pt")
+        expected = model.generate(**inputs, **settings, min_length=math.ceil(3 * inputs["input_ids"].numel() ** 0.5))
+        written = writer.candidates(plan.passages, [set()], settings)[0][0]
+        assert written.removesuffix("…") == tokenizer.decode(expected[0], skip_special_tokens=True) != usual
+        assert writer.candidates(plan.passages, [set()], settings | {"min_length": 0})[0][0] == usual
