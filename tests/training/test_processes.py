@@ -153,3 +153,8 @@ def test_a_killed_data_set_resumes_on_two_processes(doomed, accelerate, rows, wr
     assert main(list(map(str, (*arguments, tmp_path / "one")))) == 0
     assert (tmp_path / "two").read_text() == (tmp_path / "one").read_text()
     assert [json.loads(line)["id"] for line in (tmp_path / "two").open()] == [f"chat-{n}" for n in range(11)]
+
+
+def test_a_refused_data_set_lets_the_other_processes_go(torchrun, data, eval_data):
+    ((status, _, err),) = python((*torchrun, *FINDS, "summarize", "--dataset", data, "--output", eval_data))
+    assert status == 1 and err.count("already exists") == 1 and "RuntimeError" not in err

@@ -38,7 +38,7 @@ class Examples(Dataset[dict[str, Any]]):
         if index is None:  # The sampler's filler: with no label, it adds nothing to either loss.
             return dict(self.tokenizer("A: a"), labels=[-100])
         turns, summary, _, target_tokens = self.examples[index]
-        lengths = {"max_length": self.window, "max_target_length": target_tokens}
+        lengths: dict[str, Any] = {"max_length": self.window, "max_target_length": target_tokens}
         return dict(self.tokenizer(turns, text_target=summary, truncation=True, **lengths))
 
     @property
