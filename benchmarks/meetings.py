@@ -130,10 +130,7 @@ def items(args: argparse.Namespace) -> None:
 
 def cuts(args: argparse.Namespace) -> None:
     """Chats joined end to end, without times: how often does a section end where a chat does?"""
-    from finds_hf import FinDSTokenizer
-    from finds_hf.hub.loading import locate
-
-    tokenizer = FinDSTokenizer.from_pretrained(locate(args.model))
+    tokenizer = load_summarizer(args.model).tokenizer
     chats = [as_turns(row["dialogue"]) for row in read_rows(args.data)]
     turns = [turn._replace(speaker="A") for chat in chats for turn in chat]
     seams = np.cumsum([len(chat) for chat in chats])

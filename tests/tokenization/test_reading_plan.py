@@ -142,3 +142,11 @@ def test_a_long_chat_goes_through_the_model(model, tokenizer, long_chat):
     summary = Summarizer(model, tokenizer, exact=True).summarize(long_chat)
     assert summary.text and len(summary.sections) > 2 and all(section.summary for section in summary.sections)
     assert [quote.speaker for quote in summary.action_items] == ["Amanda", "Raj"]
+
+
+def test_a_speaker_has_one_stand_in_in_every_section(tokenizer, long_chat):
+    opening = [Turn("SPEAKER_00", "Hello, my name is Maya and I baked cookies.")]
+    later = [turn._replace(speaker="SPEAKER_00") if turn.speaker == "Kim" else turn for turn in long_chat]
+    passages = ReadingPlan(tokenizer, opening + later).passages
+    assert len(passages) > 2
+    assert {passage.stand_ins.names["SPEAKER_00"] for passage in passages} == {"Maya"}

@@ -79,6 +79,7 @@ def _results(record: Record) -> Sequence[Record]:
     if not last or not _METRICS.keys() <= last["scores"].keys():
         return []
     dataset, _, split = last["name"].partition(":") if last["on_hub"] else (last["name"], "", "")
+    split = re.sub(r"^[\w.-]+:", "", split)  # ID:CONFIG:SPLIT
     return [
         {"dataset": dataset, "split": split or "validation", "metrics": last["scores"], "chosen_on": last["usable"]}
     ]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -12,6 +13,7 @@ from .overview import MOST_WORDS, condensed
 from .passages import Passage
 from .sections import Piece, split_sections
 from .small_talk import discusses_equipment, is_too_small, quoted, substance
+from .stand_ins import StandIns
 from .turns import Dialogue, Turn, as_turns, speakers_of
 from .wording import name_words, sentences_of, stems_of
 
@@ -108,12 +110,18 @@ class ReadingPlan:
         window = self._tokenizer.model_max_length
         if len(turns) > window or sum(len(turn.text) for turn in turns) > _CHARACTERS_A_TOKEN * window:
             return None
-        seen, stand_ins = self._tokenizer.with_stand_ins(turns)
+        seen, stand_ins = self._named
+        seen = seen if turns is self._read else stand_ins.apply_to_turns(turns)
         tokens = 1 + sum(len(f" {turn.speaker}: {turn.text}\n".encode()) for turn in seen)  # At most, and quick.
         if tokens > window or self._length == "long":
             tokens = 1 + sum(self._tokenizer.count_tokens(seen))
         least = min(int(_LONG_SHARE * tokens), _LONG_TOKENS) if self._length == "long" else 0
         return Passage(seen, numbers, stand_ins, min_tokens=least) if tokens <= window else None
+
+    @cached_property
+    def _named(self) -> tuple[list[Turn], StandIns]:
+        """Stand-ins are chosen over all that is read, so that a person is the same in every section."""
+        return self._tokenizer.with_stand_ins(self._read)
 
     def _split(self) -> list[Section]:
         runs = split_sections(substance(enumerate(self._read, self._start)), self._tokenizer)
@@ -163,7 +171,8 @@ def _typical_words(passage: Passage, turns: Sequence[Turn]) -> str:
     said = [turn.text for turn in passage.turns]
     counts = Counter(stem for text in said for stem in set(stems_of(text)))
     place = max(range(len(said)), key=lambda n: sum(counts[stem] for stem in set(stems_of(said[n][:200]))))
-    return quoted([turns[place]._replace(text=passage.stand_ins.restore(said[place]))])
+    is_piece = len(said[place]) < len(turns[place].text) / 2
+    return quoted([turns[place]._replace(text=passage.stand_ins.restore(said[place])) if is_piece else turns[place]])
 
 
 def _halves(run: Sequence[Piece]) -> list[Sequence[Piece]]:
