@@ -22,9 +22,9 @@ from pathlib import Path
 
 import numpy as np
 
+from finds_hf.tokenization.dialogues import as_turns
 from finds_hf.tokenization.passages import Passage
 from finds_hf.tokenization.sections import split_sections
-from finds_hf.tokenization.turns import as_turns
 
 LABELS = Path(__file__).parent / "data" / "meetings.jsonl"
 HALVES = {"tuning": slice(0, None, 2), "other": slice(1, None, 2), "all": slice(None)}

@@ -69,7 +69,7 @@ def prepare(args: argparse.Namespace, folder: Path) -> dict:
 
 
 def _middle(meeting: str, tokenizer, tokens: int) -> str:
-    from finds_hf.tokenization.turns import as_turns
+    from finds_hf.tokenization.dialogues import as_turns
 
     turns = as_turns(meeting)
     turns = turns[len(turns) // 3 :]

@@ -78,7 +78,7 @@ def stock_trainer(model: str, rows: list[dict], output: str, **arguments):
 def our_trainer(model: str, rows: list[dict], output: str, **options):
     """As `finds train` builds it."""
     from finds_hf.cli.train import keep_freed_memory
-    from finds_hf.tokenization.turns import as_turns
+    from finds_hf.tokenization.dialogues import as_turns
     from finds_hf.training.arguments import training_arguments
     from finds_hf.training.data import Pair
     from finds_hf.training.examples import Examples, make_examples

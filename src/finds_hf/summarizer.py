@@ -11,7 +11,7 @@ from finds_hf.hub.loading import ModelName, locate
 from finds_hf.modeling.inference_copy import InferenceCopy, fast_precision
 from finds_hf.modeling.summary_writer import SummaryWriter
 from finds_hf.summary import Summary
-from finds_hf.tokenization.turns import Dialogue, as_batch
+from finds_hf.tokenization.dialogues import Dialogue, as_batch
 
 
 class Summarizer:

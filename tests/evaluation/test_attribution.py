@@ -5,7 +5,7 @@ import random
 from finds_hf.evaluation.attribution import exchange_scores, renaming_scores
 from finds_hf.evaluation.examples import Example
 from finds_hf.evaluation.renaming import Renaming
-from finds_hf.tokenization.turns import as_turns
+from finds_hf.tokenization.dialogues import as_turns
 from finds_hf.tokenization.word_lists import STAND_IN_NAMES
 
 EXAMPLES = [

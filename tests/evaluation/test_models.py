@@ -3,7 +3,7 @@ import numpy as np
 from finds_hf.evaluation.examples import Example
 from finds_hf.evaluation.models import exchange_preference
 from finds_hf.evaluation.report import System, build_report
-from finds_hf.tokenization.turns import as_turns
+from finds_hf.tokenization.dialogues import as_turns
 
 
 def test_a_dialogue_past_the_window_is_left_out_of_the_exchange_measure(model, tokenizer, chats, summaries):

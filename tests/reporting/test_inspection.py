@@ -6,7 +6,8 @@ import torch
 from finds_hf.hub.adapters import save_adapter_extras
 from finds_hf.reporting.inspection import Excerpt, TopicLink, WordPair, load_baseline, structure_weights
 from finds_hf.reporting.structure_plots import plot_gates
-from finds_hf.tokenization.turns import Turn, as_turns
+from finds_hf.tokenization.dialogues import as_turns
+from finds_hf.tokenization.turns import Turn
 
 
 @pytest.fixture

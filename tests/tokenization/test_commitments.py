@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from finds_hf.tokenization.commitments import find_commitments
-from finds_hf.tokenization.turns import Turn, as_turns
+from finds_hf.tokenization.dialogues import as_turns
+from finds_hf.tokenization.turns import Turn
 
 # Model-written meetings, in which a mark ends each line that should be quoted.
 MEETINGS = sorted((Path(__file__).parent / "meetings").glob("*.txt"))

@@ -153,3 +153,16 @@ def test_what_is_copied_is_never_invented(seed):
 )
 def test_a_summary_ends_with_a_sentence(written, shown):
     assert whole_sentences(written) == shown
+
+
+@pytest.mark.parametrize(
+    ("written", "faults"),
+    [
+        ("Kim and Kim will meet.", ["Kim and Kim"]),
+        ("It rains. Kim, Leo and Kim stay in.", ["Kim, Leo and Kim"]),
+        ("Kim and Kim's dog stay in.", []),
+        ("Leo will meet Kim and Kim will cook.", []),
+    ],
+)
+def test_one_person_is_not_listed_as_two(written, faults):
+    assert passage("hello", "Kim", "Leo").unsupported_words(written) == faults

@@ -4,8 +4,8 @@ from itertools import pairwise
 import pytest
 
 from finds_hf import Summarizer, Turn
+from finds_hf.tokenization.dialogues import as_turns
 from finds_hf.tokenization.reading_plan import NOT_ENGLISH, ReadingPlan
-from finds_hf.tokenization.turns import as_turns
 
 GERMAN = "Jonas: Kommst du morgen zum Abendessen?\nLena: Nein, morgen kann ich leider nicht, ich bin krank."
 

@@ -3,12 +3,12 @@
 import pytest
 
 from finds_hf import Turn
+from finds_hf.tokenization.dialogues import as_turns
 from finds_hf.tokenization.fillers import without_fillers
 from finds_hf.tokenization.language import is_foreign
 from finds_hf.tokenization.note_editing import edited
 from finds_hf.tokenization.overview import condensed
 from finds_hf.tokenization.small_talk import substance
-from finds_hf.tokenization.turns import as_turns
 from finds_hf.tokenization.wording import sentences_of
 
 

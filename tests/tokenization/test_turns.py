@@ -2,7 +2,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from finds_hf.tokenization.turns import Turn, as_batch, as_turns, clean, parse_turns, speakers_of
+from finds_hf.tokenization.dialogues import as_batch, as_turns
+from finds_hf.tokenization.turn_lines import parse_turns
+from finds_hf.tokenization.turns import Turn, clean, speakers_of
 
 LABELS = [
     *("#Person1#", "+44 7700 900412", "+1 (202) 555-0147", "Okoro, Delphine (Guest)", "SPEAKER_00", "Speaker 2", "A"),

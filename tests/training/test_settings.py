@@ -22,7 +22,7 @@ def test_options_override_a_preset_and_its_revision_goes_with_its_model(tmp_path
 
 
 @pytest.mark.parametrize(
-    "recipe", sorted(Path(__file__).parents[2].glob("recipes/*/*.toml")), ids=lambda path: path.name
+    "recipe", sorted(Path(__file__).parents[2].glob("recipes/*/stage-*.toml")), ids=lambda path: path.name
 )
 def test_the_recipes_name_only_known_settings(recipe):
     assert TrainingSettings.from_preset(str(recipe), data=["x"], rows=[1], eval_data="y").rows == (1,)

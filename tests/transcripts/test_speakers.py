@@ -1,6 +1,6 @@
 import pytest
 
-from finds_hf.tokenization.turns import parse_turns
+from finds_hf.tokenization.turn_lines import parse_turns
 from finds_hf.transcripts import rename_speakers
 
 

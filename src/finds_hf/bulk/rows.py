@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from finds_hf.tables import find_column, pick_column
-from finds_hf.tokenization.turns import as_turns
+from finds_hf.tokenization.dialogues import as_turns
 from finds_hf.training.data import DIALOGUE_COLUMNS, cell, column_names, numbered_rows
 
 _ID_COLUMNS = ("id", "dialogue_id", "conversation_id", "fname", "uid")

@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from finds_hf.evaluation.protocols import folded
 from finds_hf.tables import Row, find_column, pick_column
-from finds_hf.tokenization.turns import Turn, as_turns
+from finds_hf.tokenization.dialogues import as_turns
+from finds_hf.tokenization.turns import Turn
 from finds_hf.training.data import DIALOGUE_COLUMNS, SUMMARY_COLUMNS, source_rows
 
 _REFERENCE_COLUMNS = (*SUMMARY_COLUMNS, "summaries", "references")

@@ -51,7 +51,9 @@ def _key(*folders: Path) -> str:
     """Names the quantizer and the model's files. A Hub file is named by its hash; a write changes another's times."""
     digest = hashlib.sha256(__version__.encode() + Path(linear_kernels.__file__).read_bytes())
     for folder in folders:
-        for path in sorted(path.resolve() for path in folder.iterdir() if path.suffix in (".json", ".safetensors", ".bin")):
+        for path in sorted(
+            path.resolve() for path in folder.iterdir() if path.suffix in (".json", ".safetensors", ".bin")
+        ):
             about = path.stat()
             digest.update(repr((str(path), about.st_size, about.st_mtime_ns, about.st_ctime_ns)).encode())
     return digest.hexdigest()[:32]

@@ -41,7 +41,8 @@ def lexicon_from_conceptnet(source: str = OFFICIAL_DUMP, max_words: int = MAX_WO
     pointers = Counter(concept for concepts in objects.values() for concept in concepts)
     # A concept that only one stem points to says no more than that stem does.
     concepts = sorted(concept for concept, count in pointers.items() if 1 < count <= max_words)
-    index, words = {concept: number for number, concept in enumerate(concepts)}, {}
+    index = {concept: number for number, concept in enumerate(concepts)}
+    words: dict[str, list[int]] = {}
     for root in sorted(objects):
         if root not in index:
             index[root] = len(concepts)

@@ -10,7 +10,8 @@ from typing import NamedTuple
 from jinja2 import Environment, StrictUndefined
 
 from finds_hf.summary import Evidence, Summary
-from finds_hf.tokenization.turns import Dialogue, as_turns, clean, speakers_of
+from finds_hf.tokenization.dialogues import Dialogue, as_turns
+from finds_hf.tokenization.turns import clean, speakers_of
 
 _COLOURS = 10  # As many as report.css defines.
 _NAMED_SPEAKERS = 10

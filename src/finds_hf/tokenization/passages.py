@@ -1,5 +1,6 @@
 """What the model reads at once, and what it may write about it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,6 +10,8 @@ from .grounding import Grounds
 from .pronouns import Pronouns
 from .stand_ins import StandIns
 from .turns import Turn
+
+_SUBJECTS = re.compile(r"(?:^|(?<=[.!?] ))(?:[A-Z]\w+, )*[A-Z]\w+,? and [A-Z]\w+\b(?!['’]| [A-Z])")
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,7 @@ class Passage:
     def unsupported_words(self, summary: str) -> list[str]:
         """The words of a summary, as the model wrote it, that the passage gives no ground for."""
         summary = whole_sentences(summary.strip())
-        return Grounds(self.turns).invented(summary) + self._pronouns.unclear_openers(summary)
+        return Grounds(self.turns).invented(summary) + self._pronouns.unclear_openers(summary) + _doubled_names(summary)
 
     def finish(self, summary: str) -> str:
         """A summary as the model wrote it, made ready to show."""
@@ -32,3 +35,9 @@ class Passage:
     @cached_property
     def _pronouns(self) -> Pronouns:
         return Pronouns(self.turns, self.stand_ins.genderless)
+
+
+def _doubled_names(summary: str) -> list[str]:
+    """Lists of subjects that name one person twice, as in "Kim and Kim will meet"."""
+    lists = ((subjects, re.findall(r"[A-Z]\w+", subjects)) for subjects in _SUBJECTS.findall(summary))
+    return [subjects for subjects, names in lists if len(set(names)) < len(names)]

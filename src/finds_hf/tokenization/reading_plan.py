@@ -7,6 +7,7 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from .commitments import find_commitments
+from .dialogues import Dialogue, as_turns
 from .language import is_foreign
 from .note_editing import edited
 from .overview import MOST_WORDS, condensed
@@ -14,7 +15,7 @@ from .passages import Passage
 from .sections import Piece, split_sections
 from .small_talk import discusses_equipment, is_too_small, quoted, substance
 from .stand_ins import StandIns
-from .turns import Dialogue, Turn, as_turns, speakers_of
+from .turns import Turn, speakers_of
 from .wording import name_words, sentences_of, stems_of
 
 LENGTHS = ("short", "medium", "long")

@@ -9,10 +9,11 @@ import numpy as np
 from tokenizers import decoders
 from transformers import BartTokenizer, BatchEncoding
 
+from .dialogues import Dialogue, as_batch, as_turns
 from .reading_plan import ReadingPlan
 from .stand_ins import StandIns, use_stand_ins
 from .topic_lexicon import LEXICON_FILE, TopicLexicon
-from .turns import Dialogue, Turn, as_batch, as_turns
+from .turns import Turn
 from .word_lists import STAND_IN_NAMES
 
 NO_TURN = -1  # The turn and the speaker of BOS, EOS and padding.
@@ -66,7 +67,11 @@ class FinDSTokenizer(BartTokenizer):
         if text is None and text_target is None:
             raise ValueError("Give a dialogue, or a summary as `text_target`.")
         window = (max_length or self.model_max_length) if truncation and truncation != "do_not_truncate" else None
-        layout = {"padding": padding, "pad_to_multiple_of": pad_to_multiple_of, "padding_side": padding_side}
+        layout: dict[str, Any] = {
+            "padding": padding,
+            "pad_to_multiple_of": pad_to_multiple_of,
+            "padding_side": padding_side,
+        }
         pads_to_max = padding == "max_length"
         batch: dict[str, Any] = {}
         if text is not None:

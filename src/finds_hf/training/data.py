@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from finds_hf.tables import BadRowHandler, Row, pick_column, read_numbered_rows
-from finds_hf.tokenization.turns import Turn, as_turns
+from finds_hf.tokenization.dialogues import as_turns
+from finds_hf.tokenization.turns import Turn
 
 DIALOGUE_COLUMNS = ("dialogue", "dialog", "conversation", "transcript", "chat", "messages", "turns", "text", "source")
 SUMMARY_COLUMNS = ("summary", "reference", "target", "abstract", "highlights")

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from finds_hf.tokenization.turns import Turn, clean, join_lines
+from finds_hf.tokenization.turn_lines import join_lines
+from finds_hf.tokenization.turns import Turn, clean
 from finds_hf.transcripts.document import Document, first_record
 from finds_hf.transcripts.speakers import Accounts
 

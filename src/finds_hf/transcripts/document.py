@@ -7,7 +7,8 @@ from itertools import islice
 from typing import Any
 
 from finds_hf.tables import JSONError, is_json, is_json_lines, json_lines_rows, parse_json
-from finds_hf.tokenization.turns import Turn, clean, label_lines
+from finds_hf.tokenization.turn_lines import label_lines
+from finds_hf.tokenization.turns import Turn, clean
 
 _HEAD_CHARACTERS = 1 << 16
 _HEAD_LINES = 200

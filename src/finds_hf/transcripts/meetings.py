@@ -3,7 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from finds_hf.tokenization.turns import Turn, clean, join_lines, label_lines, looks_like_name
+from finds_hf.tokenization.turn_lines import join_lines, label_lines, looks_like_name
+from finds_hf.tokenization.turns import Turn, clean
 from finds_hf.transcripts.document import Document, is_title
 
 _NAME = r"(?P<name>[^\s:][^:\t]{0,100}?)"

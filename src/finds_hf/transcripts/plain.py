@@ -2,7 +2,8 @@
 
 import re
 
-from finds_hf.tokenization.turns import Turn, join_lines, label_lines
+from finds_hf.tokenization.turn_lines import join_lines, label_lines
+from finds_hf.tokenization.turns import Turn
 from finds_hf.transcripts.document import Document
 
 _LOG_OPENINGS = (

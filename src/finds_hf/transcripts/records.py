@@ -5,7 +5,10 @@ from itertools import chain, islice
 from typing import Any
 
 from finds_hf.tables import HEAD_LINES, Header, delimited_rows, find_column, find_header
-from finds_hf.tokenization.turns import Turn, as_turns, fields_of, join_lines, turn_of
+from finds_hf.tokenization.dialogues import as_turns
+from finds_hf.tokenization.turn_lines import join_lines
+from finds_hf.tokenization.turn_records import fields_of, turn_of
+from finds_hf.tokenization.turns import Turn
 from finds_hf.transcripts.document import Document, first_record
 
 _TURN_LISTS = ("messages", "chat_messages", "conversation", "conversations", "turns", "transcript", "chat", "contents")

@@ -5,7 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from finds_hf.tokenization.turns import Turn, clean, join_lines, label_lines
+from finds_hf.tokenization.turn_lines import join_lines, label_lines
+from finds_hf.tokenization.turns import Turn, clean
 from finds_hf.transcripts.document import Document
 
 _TIME = r"\d{1,3}:\d\d?(?::\d\d?)?(?:[.,]\d{1,7})?"

@@ -2,7 +2,8 @@
 
 from typing import Any
 
-from finds_hf.tokenization.turns import Turn, clean, join_lines
+from finds_hf.tokenization.turn_lines import join_lines
+from finds_hf.tokenization.turns import Turn, clean
 from finds_hf.transcripts.document import Document, first_record
 
 _SEGMENT_LISTS = ("segments", "transcription", "chunks", "utterances")
