@@ -1,3 +1,5 @@
+import os
+import sys
 from pathlib import Path
 
 import pytest
@@ -17,6 +19,15 @@ def test_the_page_has_evidence_and_the_terminal_only_on_request(report, summarie
     assert report("new/page.html chat.txt") == (0, f"{summaries[3]}\n", "")
     assert Path("new/page.html").read_text("utf-8").count('class="claim"') == 2
     assert "[1] Raj: I will tell the sales team" in report("new/page.html chat.txt --overwrite --evidence")[1]
+
+
+def test_the_page_is_written_when_the_reader_of_the_summary_has_left(report, monkeypatch):
+    reading, writing = os.pipe()
+    os.close(reading)
+    with os.fdopen(writing, "w", buffering=1) as pipe, monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", pipe)
+        assert report("page.html chat.txt")[0] == 141
+    assert Path("page.html").is_file()
 
 
 @pytest.mark.parametrize(

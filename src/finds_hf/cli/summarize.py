@@ -48,9 +48,9 @@ def run(args: argparse.Namespace) -> int:
     evidence = args.evidence or bool(args.report)
     summaries = summarizer.summarize_plans([plan for _, plan in plans], evidence=evidence, progress=True)
     for (path, plan), summary in zip(plans, summaries, strict=True):
-        print(_shown(args, path, summary if args.evidence else replace(summary, evidence=[]), plan.turns))
-        if args.report:
+        if args.report:  # First, as a reader such as `head` may end the program by closing its pipe.
             _write_report(args.report, path, summary, plan.turns)
+        print(_shown(args, path, summary if args.evidence else replace(summary, evidence=[]), plan.turns))
     return int(len(plans) < len(args.files))
 
 
