@@ -14,7 +14,7 @@ import torch
 from finds_hf import Summarizer
 from finds_hf.evaluation.examples import read_data
 from finds_hf.evaluation.significance import Bootstrap
-from finds_hf.modeling.evidence import WordOverlap, best_turns, claims_of, ranked
+from finds_hf.tokenization.evidence import WordOverlap, best_turns, claims_of, ranked
 
 SHIPPED = "word overlap (shipped)"
 LEAST_TURNS = 8  # Up to four are cited, and there must be as many others.

@@ -6,6 +6,7 @@ from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
+from finds_hf.cli.outputs import check_output
 from finds_hf.cli.terminal import note, printable
 from finds_hf.evaluation.examples import EvaluationData, read_data
 from finds_hf.evaluation.predictions import read_predictions, write_predictions
@@ -123,10 +124,7 @@ def _check_options(args: argparse.Namespace, models: list[str]) -> None:
     for path in outputs:
         if outputs.count(path) > 1:
             raise ValueError(f"Two models' summaries would both be saved as {path}. Rename one of the models.")
-        if path.exists() and not args.overwrite:
-            raise ValueError(f"{path} exists. Choose another name, or pass --overwrite.")
-        if not (folder := next(parent for parent in path.absolute().parents if parent.exists())).is_dir():
-            raise ValueError(f"Cannot write {path}, because {folder} is a file. Choose another place.")
+        check_output(path, args.overwrite)
 
 
 def _run_models(models: dict[str, str | None], data: EvaluationData, args: argparse.Namespace) -> dict[str, System]:

@@ -1,6 +1,7 @@
 import argparse
 from pathlib import Path
 
+from finds_hf.cli.outputs import check_output
 from finds_hf.cli.terminal import note
 
 
@@ -17,8 +18,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.output.exists() and not (args.overwrite and args.output.is_file()):
-        raise ValueError(f"{args.output} exists. Choose another --output, or pass --overwrite to replace a file.")
+    check_output(args.output, args.overwrite)
     if min(args.max_words, args.neighbours) < 1:
         raise ValueError("--max-words and --neighbours are counts. Give 1 or more.")
     args.output.parent.mkdir(parents=True, exist_ok=True)

@@ -15,7 +15,6 @@ from torch import Tensor
 from tqdm.auto import tqdm
 
 from .beam_search import Beams, batches, search
-from .evidence import find_evidence
 from .fast_generation import runs_plainly
 from .linear_kernels import fastest_kernels
 from .search_settings import SearchSettings, least_length
@@ -40,7 +39,7 @@ class SummaryWriter:
         write = partial(self.write, **generation)
         results = [plan.result([next(notes) for _ in plan.passages], write) for plan in plans]
         for plan, result in zip(plans, results, strict=True) if evidence else ():
-            result["evidence"] = find_evidence(plan, result)
+            result["evidence"] = plan.evidence(result)
         return results
 
     def write(self, passages: Sequence[Any], progress: bool = False, **generation: Any) -> list[str]:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from .commitments import find_commitments
 from .dialogues import Dialogue, as_turns
+from .evidence import find_evidence
 from .language import is_foreign
 from .note_editing import edited
 from .overview import MOST_WORDS, condensed
@@ -78,6 +79,10 @@ class ReadingPlan:
             ],
             **(find_commitments(self._read, self._start) if self._is_meeting() else find_commitments([])),
         }
+
+    def evidence(self, result: dict[str, Any]) -> list[dict[str, Any]]:
+        """The turns behind each sentence of this plan's `result`."""
+        return find_evidence(self, result)
 
     def sources(self, sentence: str) -> list[Passage]:
         """After `result`: the passages that a sentence of the summary or of a note came from, however it was split."""

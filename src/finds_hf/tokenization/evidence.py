@@ -10,14 +10,15 @@ from difflib import SequenceMatcher
 from itertools import islice
 from typing import Any, NamedTuple
 
+from .passages import Passage
+from .turns import Turn
+from .wording import sentences_of
+
 _MOST_TURNS = 4
 _LEAST_SHARE = 0.3  # Of the best turn's score.
 _STEM_LETTERS = 5
 _QUOTABLE_TURNS = 100  # A quotation starts at the top of its section.
 
-_TITLES = "".join(rf"(?<!\b{word}\.)" for word in ("Mr", "Mrs", "Ms", "Dr", "Prof", "St", "vs", r"e\.g", r"i\.e"))
-_MAY_GO_ON = r"(?:(?<=\b[ap]\.m\.)|(?<=\betc\.)|(?<=\b[A-Z]\.)|(?<=\.\.)|(?<=[\"”)])) [^A-Z]"
-_SENTENCE_GAP = re.compile(rf"(?:(?<=[.!?])|(?<=[.!?][\"”)])){_TITLES}(?!{_MAY_GO_ON})\s+")
 _QUOTATION = re.compile(r'(?:^|: |" )"(.+?)(?="(?: |$))')
 
 Scores = Mapping[int, float]  # By turn number.
@@ -27,12 +28,12 @@ class Claim(NamedTuple):
     """A sentence, and the passages that it was written from. Words that were only quoted have none."""
 
     sentence: str
-    passages: Sequence[Any]
+    passages: Sequence[Passage]
     section: int | None
 
 
 class WordOverlap:
-    def __init__(self, turns: Sequence[Any]) -> None:
+    def __init__(self, turns: Sequence[Turn]) -> None:
         self._stems = [_stems(f"{turn.speaker} {turn.text}") for turn in turns]
 
     def scores(self, claim: Claim) -> Scores:
@@ -65,8 +66,7 @@ def claims_of(plan: Any, result: Mapping[str, Any]) -> Iterator[Claim]:
     for section, text, span in texts:
         claims = [
             Claim(sentence, [each for each in plan.sources(sentence) if each.turn_numbers[0] in span], section)
-            for sentence in _SENTENCE_GAP.split(text)
-            if sentence
+            for sentence in sentences_of(text)
         ]
         if any(claim.passages for claim in claims):
             yield from claims
@@ -92,7 +92,7 @@ def _span(section: Mapping[str, Any]) -> range:
     return range(section["first_turn"], section["last_turn"] + 1)
 
 
-def _quoted_turns(claim: Claim, turns: Sequence[Any], sections: Sequence[Mapping[str, Any]]) -> list[int]:
+def _quoted_turns(claim: Claim, turns: Sequence[Turn], sections: Sequence[Mapping[str, Any]]) -> list[int]:
     """The turn most like each quotation, which may have lost its fillers or its end."""
     homes = sections if claim.section is None else [sections[claim.section]]
     spoken = (n for home in homes if claim.sentence in home["summary"] for n in _span(home) if turns[n].text)

@@ -3,8 +3,8 @@ from types import SimpleNamespace
 import pytest
 
 from finds_hf import Summarizer, Turn
-from finds_hf.modeling.evidence import Claim, WordOverlap, best_turns, claims_of
 from finds_hf.modeling.pipeline_finds import FinDSPipeline
+from finds_hf.tokenization.evidence import Claim, WordOverlap, best_turns, claims_of
 
 
 @pytest.fixture
