@@ -7,7 +7,7 @@ from .word_lists import STOP_WORDS
 
 _SENTENCE_END = re.compile(r"(?:(?<=[.!?])|(?<=[.!?][\"”)]))\s+")
 _ABBREVIATION = re.compile(r"\b(?:Mrs?|Ms|Dr|Prof|Hon|St|Mt|vs|e\.g|i\.e|approx)\.$")
-_UNLESS_CAPITAL = re.compile(r"(?:\.\.|\b(?:[ap]\.m|etc|[A-Z]|Inc|Ltd|No))\.$|[\"”)]$")
+_UNLESS_CAPITAL = re.compile(r"(?:\.\.|\b(?:[ap]\.m|etc|[A-Z]|Inc|Ltd|No))\.$|[!?][\"”)]$")
 _WORD = re.compile(r"[^\W_]+")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|ies|es|(?<!s)s|e|y)$")
 
