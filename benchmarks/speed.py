@@ -16,6 +16,7 @@ import sys
 import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import fields
 from itertools import accumulate, islice
 from pathlib import Path
 
@@ -33,7 +34,7 @@ print(tokenizer.decode(tokens[0], skip_special_tokens=True))
 def prepare(args: argparse.Namespace, folder: Path) -> dict:
     """Write the weights in each system's form. Returns each job's dialogues, and its passages as token ids."""
     import ctranslate2
-    from transformers import BartForConditionalGeneration, BartTokenizer
+    from transformers import BartConfig, BartForConditionalGeneration
 
     from finds_hf import Summarizer
     from finds_hf.hub.adapters import load_model
@@ -42,13 +43,10 @@ def prepare(args: argparse.Namespace, folder: Path) -> dict:
     model, tokenizer = load_model(args.model)
     for part in (model, tokenizer):
         part.save_pretrained(folder / "finds")
-    bart = BartForConditionalGeneration.from_pretrained(folder / "finds")
-    bart.config.model_type = "bart"
-    for part in (bart, BartTokenizer.from_pretrained(folder / "finds")):
-        part.save_pretrained(folder / "bart")
-    for name in ("config.json", "tokenizer_config.json"):  # The peers must not be offered our code.
-        saved = json.loads((folder / "bart" / name).read_text())
-        (folder / "bart" / name).write_text(json.dumps({k: v for k, v in saved.items() if k != "auto_map"}))
+    shape = {field.name: getattr(model.config, field.name) for field in fields(BartConfig)}
+    config = BartConfig(**shape, normalize_before=False)  # CTranslate2 asks for this old setting.
+    BartForConditionalGeneration.from_pretrained(folder / "finds", config=config).save_pretrained(folder / "bart")
+    tokenizer.backend_tokenizer.save(str(folder / "bart" / "tokenizer.json"))
     ctranslate2.converters.TransformersConverter(str(folder / "bart")).convert(str(folder / "ct2"), quantization="int8")
     Summarizer.from_pretrained(args.model, device="cpu")  # Fills the int8 cache: we time second runs.
 

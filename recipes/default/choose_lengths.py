@@ -46,8 +46,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("model")
     parser.add_argument("data")
+    parser.add_argument("--rows", type=int, help="use only the first rows")
     args = parser.parse_args()
-    summarizer, rows = Summarizer.from_pretrained(args.model), list(read_rows(args.data))
+    summarizer, rows = Summarizer.from_pretrained(args.model), list(read_rows(args.data))[: args.rows]
     model, tokenizer = summarizer.model, summarizer.tokenizer
     passages = [plan.passages[0] for plan in tokenizer.reading_plans([row["dialogue"] for row in rows])]
     lengths = [sum(tokenizer.count_tokens(passage.turns)) + 1 for passage in passages]
