@@ -135,3 +135,8 @@ def test_quotes_are_verbatim_whatever_lies_between_sentences():
 
 def test_no_turns():
     assert find_commitments([]) == {"decisions": [], "action_items": []}
+
+
+def test_an_adverb_and_one_shared_word_do_not_reverse_a_decision():
+    turns = as_turns((Path(__file__).parents[2] / "examples" / "meeting.txt").read_text(encoding="utf-8"))
+    assert any("March 24" in quote["text"] for quote in find_commitments(turns)["decisions"])

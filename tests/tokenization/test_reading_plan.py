@@ -118,6 +118,7 @@ def test_a_note_of_small_talk_gives_way_to_the_speakers_words(tokenizer, long_ch
         ("Sam: The boiler is broken again and I called the landlord", None),
         ("Lea: 😂😂😂\nMax: 👍", 'Lea: "😂😂😂" Max: "👍"'),
         ("Tom: Hiii Anna!\nAnna: hahaha heyy, good morning\nTom: how are you?\nAnna: fine thanks, and you", None),
+        ("Tom: gm\nAnna: hey hru\nTom: nm, just chillin, wbu\nAnna: same, ttyl", None),
     ],
 )
 def test_what_is_too_small_is_quoted(model, tokenizer, chat, expected):

@@ -52,7 +52,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="text with one summary a line, or JSONL",
     )
     systems.add_argument("--prediction-column", metavar="NAME", help="needed only for an unusual name")
-    systems.add_argument("--exact", action="store_true", help="run models in full precision with stock decoding")
+    systems.add_argument("--exact", action="store_true", help="run models in float32")
 
     measures = parser.add_argument_group("measures")
     measures.add_argument("--protocol", action="append", choices=PROTOCOLS, help="repeatable (default: all)")

@@ -13,7 +13,8 @@ _REPLACING = 2  # Points for being said while an earlier decision is in doubt.
 _OPEN_TO_CHANGE = 40  # The latest decisions that a later remark can still reverse. The bound keeps time linear.
 _SECOND_LOOK = re.compile(
     any_of(r"""
-    sorry, wait, hang on, hold on, actually, (?:go(?:ing)?|com(?:e|ing)|circl\w+) back, revisit\w*, earlier, instead,
+    sorry, wait, hang on, hold on, (?<!\bwe )(?<!\byou )(?<!\bi )actually,
+    (?:go(?:ing)?|com(?:e|ing)|circl\w+) back, revisit\w*, earlier, instead,
     just (?:\w+ed|\w+ing|got|saw|heard|wrote), turns out, bad news, no longer, any ?more, in that case, problem with
     """)
 )

@@ -14,6 +14,8 @@ _EMPTY_WORDS = STOP_WORDS | frozenset(
     afternoon aw awesome bad bro brb buddy cheers ciao cool cya d day dear dude evening folks friend goodbye goodnight
     greetings guys ha hah he heh hehe heya hiya howdy k kk later lmao long m ma man mate meet morning nah nice night np
     p r rofl s sup t team test testing thx time today ty u um uh ur wassup welcome whats x xd xo xoxo xx y ya yo
+    aloha alr bonjour chillin chilling cu dunno g2g gm gn gtg gud hbu hola hru idk ily luv morn nite nm nmu nvm okey
+    okie oi same ta ttyl tysm wazzup wbu whatsup wsg wyd yea yeh yess
     care take hope pleased likewise perfect weekend file_gif file_photo file gif photo sticker media omitted
     """)
 )
