@@ -1,4 +1,4 @@
-"""Does a summary state the outcome? Scores a model on the chats of data/behaviour.jsonl."""
+"""Does a summary state the outcome? Scores a model on the chats of data/behaviour-SPLIT.jsonl."""
 
 import argparse
 import json
@@ -7,11 +7,12 @@ from collections import defaultdict
 from pathlib import Path
 from statistics import fmean
 
-CHATS = Path(__file__).parent / "data" / "behaviour.jsonl"
+SPLITS = ("validation", "test")
 
 
-def read_chats() -> list[dict]:
-    return [json.loads(line) for line in CHATS.read_text(encoding="utf-8").splitlines()]
+def read_chats(split: str) -> list[dict]:
+    file = Path(__file__).parent / "data" / f"behaviour-{split}.jsonl"
+    return [json.loads(line) for line in file.read_text(encoding="utf-8").splitlines()]
 
 
 def is_right(chat: dict, summary: str) -> bool:
@@ -35,13 +36,14 @@ def score(chats: list[dict], summaries: list[str]) -> dict:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--model", help="a checkpoint's folder or Hub name (default: the packaged model)")
+    parser.add_argument("--split", choices=SPLITS, default=SPLITS[0], help="choose on validation; report test")
     parser.add_argument("--json", action="store_true", help="print the scores as JSON")
     args = parser.parse_args()
 
     from finds_hf import Summarizer
 
-    summarizer = Summarizer.from_pretrained(args.model) if args.model else Summarizer.from_pretrained()
-    chats = read_chats()
+    summarizer = Summarizer.from_pretrained(args.model)
+    chats = read_chats(args.split)
     scores = score(chats, [summary.text for summary in summarizer.summarize([chat["dialogue"] for chat in chats])])
     if args.json:
         print(json.dumps(scores, indent=2))

@@ -9,7 +9,7 @@ import pytest
 
 ROOT = Path(__file__).parents[2]
 behaviour = runpy.run_path(str(ROOT / "benchmarks" / "behaviour.py"))
-CHATS = behaviour["read_chats"]()
+CHATS = [chat for split in behaviour["SPLITS"] for chat in behaviour["read_chats"](split)]
 
 
 def spoken_words(dialogue: str) -> str:
