@@ -5,10 +5,14 @@
 set -eu
 data=$1 stage=${2:-1} model=${3:-}
 while [ -f "recipes/default/stage-$stage.toml" ]; do
-    outcomes=$([ "$stage" = 1 ] || echo recipes/data/outcomes.jsonl)
+    case $stage in
+        1) written= ;;
+        2 | 3) written=recipes/data/outcomes.jsonl ;;
+        *) written="recipes/data/outcomes.jsonl recipes/data/hard-cases.jsonl recipes/data/minutes.jsonl" ;;
+    esac
     # shellcheck disable=SC2086
     finds train --preset "recipes/default/stage-$stage.toml" ${model:+--model "$model"} --output "runs/stage-$stage" \
-        --data "$data/samsum/train.jsonl" "$data/dialogsum/train.jsonl" $outcomes \
+        --data "$data/samsum/train.jsonl" "$data/dialogsum/train.jsonl" $written \
         --exclude "$data/samsum/validation.jsonl" "$data/samsum/test.jsonl" "$data/dialogsum/validation.jsonl"
     model=runs/stage-$stage stage=$((stage + 1))
 done
