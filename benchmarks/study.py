@@ -7,6 +7,7 @@ A rerun resumes. The table and the plots go to the output folder.
 """
 
 import argparse
+import gc
 import json
 from pathlib import Path
 from typing import NamedTuple
@@ -55,17 +56,19 @@ def run_arm(args: argparse.Namespace, name: str, seed: int, examples: list) -> d
     shared = {key: getattr(args, key) for key in ("model", "lexicon", "epochs", "batch_size", "learning_rate")}
     data = {"data": (args.data,), "rows": (args.rows,), "exclude": (args.eval_data,)}
     train(TrainingSettings(**data, **shared | ARMS[name].settings, seed=seed), folder)
+    gc.collect()  # The Trainer's cycles hold the optimizer's state.
     saved, references = folder / "scores.json", [example.references[0] for example in examples]
     if saved.is_file() and (scores := json.loads(saved.read_text()))["references"] == references:
         return scores
     model, tokenizer = load_model(folder)
-    exact, dialogues = Summarizer(model, tokenizer, exact=True), [example.turns for example in examples]
+    fast, exact = Summarizer(model, tokenizer), Summarizer(model, tokenizer, exact=True)
+    dialogues = [example.turns for example in examples]
     mean_tokens = np.mean([len(ids) for ids in tokenizer(text_target=references)["input_ids"]])
     scores = {
         "references": references,
-        "summaries": summarize_all(Summarizer(model, tokenizer), dialogues),
+        "summaries": summarize_all(fast, dialogues),
         "Loss": [-each / mean_tokens for each in exact.log_likelihood(dialogues, references)],  # Averages to per token.
-        "Exchange errors, %": (100 - exchange_preference(exact, examples)["reference_preferred"]).tolist(),
+        "Exchange errors, %": (100 - exchange_preference(fast, examples)["reference_preferred"]).tolist(),
     }
     rouge = score_summaries(scores["summaries"], [example.references for example in examples])
     scores |= {f"ROUGE-{kind}": rouge.per_example(f"rouge{kind}").tolist() for kind in "12L"}
