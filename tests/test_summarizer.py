@@ -1,6 +1,6 @@
-import math
 import shutil
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -110,13 +110,12 @@ def test_a_model_with_unmerged_lora_layers(model, tokenizer, chats, summaries):
 
 
 @pytest.mark.parametrize("settings", [{}, {"repetition_penalty": 1.01}])
-def test_the_least_length_follows_the_dialogues(model, tokenizer, chats, summaries, settings):
-    model.generation_config.min_length_factor = 3.0
+def test_a_passage_sets_its_own_least_length(model, tokenizer, chats, summaries, settings):
     writer = Summarizer(model, tokenizer, exact=True).writer
     for chat, usual in zip(chats, summaries, strict=True):
         (plan,) = tokenizer.reading_plans(chat)
         inputs = tokenizer(chat, return_tensors="pt")
-        expected = model.generate(**inputs, **settings, min_length=math.ceil(3 * inputs["input_ids"].numel() ** 0.5))
-        written = writer.candidates(plan.passages, [set()], settings)[0][0]
+        expected = model.generate(**inputs, **settings, min_length=24)
+        written = writer.candidates([replace(plan.passages[0], min_tokens=24)], [set()], settings)[0][0]
         assert written.removesuffix("…") == tokenizer.decode(expected[0], skip_special_tokens=True) != usual
-        assert writer.candidates(plan.passages, [set()], settings | {"min_length": 0})[0][0] == usual
+        assert writer.candidates(plan.passages, [set()], settings)[0][0] == usual

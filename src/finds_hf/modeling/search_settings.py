@@ -1,6 +1,5 @@
 """The generation settings that the fast decoder covers."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any
@@ -17,12 +16,9 @@ _NEUTRAL = {
 }
 # These matter only beside a setting that is not covered, such as an assistant model.
 _IRRELEVANT = {
-    "min_length_factor",  # Ours, and read only by `least_length`.
     *("transformers_version", "_from_model_config", "bos_token_id", "assistant_confidence_threshold"),
     *("num_assistant_tokens", "num_assistant_tokens_schedule", "assistant_lookbehind", "target_lookbehind"),
 }
-_LENGTH_OPTIONS = {"min_length", "min_new_tokens", "max_length", "max_new_tokens", "generation_config"}
-_LONGEST_MINIMUM = 60
 
 
 @dataclass(frozen=True)
@@ -66,17 +62,6 @@ class SearchSettings:
         fits = len(settings.prompt) < settings.max_length <= model.config.max_position_embeddings
         sane = 0 < settings.num_return_sequences <= settings.num_beams <= model.config.vocab_size // 4
         return settings if fits and sane and settings.early_stopping in (True, False, "never") else None
-
-
-def least_length(model: Any, overrides: Mapping[str, Any], source_tokens: int) -> int:
-    """`min_length_factor` times the root of the source's length, unless the caller sets lengths.
-
-    Beam search stops too soon, and one minimum for all would pad the summaries of tiny chats with junk.
-    """
-    if overrides.keys() & _LENGTH_OPTIONS:
-        return 0
-    factor = getattr(model.generation_config, "min_length_factor", None) or 0
-    return min(math.ceil(factor * math.sqrt(source_tokens)), _LONGEST_MINIMUM)
 
 
 def _is_neutral(name: str, value: Any) -> bool:

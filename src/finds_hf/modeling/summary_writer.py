@@ -17,7 +17,7 @@ from tqdm.auto import tqdm
 from .beam_search import Beams, batches, search
 from .fast_generation import runs_plainly
 from .linear_kernels import fastest_kernels
-from .search_settings import SearchSettings, least_length
+from .search_settings import SearchSettings
 
 _ATTEMPTS = 4
 _CUT = "…"
@@ -80,8 +80,7 @@ class SummaryWriter:
         """For each passage, the finished beams as the model wrote them, best first. "…" ends one that was cut off."""
         inputs = self._tokenized([passage.turns for passage in passages])
         bans = [self._ban_tokens(words, source) for words, source in zip(banned, inputs["input_ids"], strict=True)]
-        lengths = (least_length(self.model, generation, size) for size in inputs["attention_mask"].sum(1).tolist())
-        floors = [max(length, passage.min_tokens) for length, passage in zip(lengths, passages, strict=True)]
+        floors = [passage.min_tokens for passage in passages]
         settings = SearchSettings.covering(self.model, generation)
         if settings is None or not runs_plainly(self.model):
             found = [self._stock(*each, generation) for each in zip(passages, bans, floors, strict=True)]

@@ -62,7 +62,6 @@ def load_trainable(settings: TrainingSettings, folder: Path, args: Any) -> tuple
         if is_frozen(name, settings.frozen_layers):
             weight.requires_grad_(False)
     model.config.label_smoothing = float(settings.label_smoothing)  # This run's, not what an earlier one saved.
-    vars(model.generation_config).pop("min_length_factor", None)  # It was chosen for other data.
     return model, tokenizer
 
 
