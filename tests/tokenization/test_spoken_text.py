@@ -126,3 +126,12 @@ def test_other_languages(tokenizer, text):
 )
 def test_english_with_oddities(tokenizer, text):
     assert not is_foreign([Turn("Дмитрий Иванович", text)], tokenizer)
+
+
+def test_a_bare_agreement_never_follows_another_proposal():
+    notes = ["Ann proposed a new roof.", "Bob said that the garden could at some point be paved over. The team agreed."]
+    assert condensed(notes, ["a new roof", "the team agreed"], set(), 9) == notes[0]
+
+
+def test_a_stray_full_stop_is_no_sentence():
+    assert edited("Ann will call. . Bob will pay.", ["Ann", "Bob"], False) == "Ann will call. Bob will pay."

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from .small_talk import is_chatter_note
-from .wording import any_of, sentences_of
+from .wording import any_of, sentences_of, words_of
 
 _AND = r"(?:,? and |, )"
 _TOGETHER = re.compile(
@@ -17,7 +17,7 @@ _TOGETHER = re.compile(
 
 def edited(note: str, speakers: Sequence[str], equipment_is_topic: bool) -> str:
     """The sentences worth showing. `speakers` are those of the note's section."""
-    sentences = sentences_of(_without_roll_calls(note, speakers))
+    sentences = filter(words_of, sentences_of(_without_roll_calls(note, speakers)))
     return " ".join(dict.fromkeys(each for each in sentences if not is_chatter_note(each, equipment_is_topic)))
 
 

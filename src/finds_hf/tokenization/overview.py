@@ -10,10 +10,12 @@ from .word_lists import STOP_WORDS
 from .wording import sentences_of, stems_of, words_of
 
 MOST_WORDS = 149
-_FOLLOWS_ON = re.compile(r"(?:It|Its|They|Their|He|His|She|Her|This|That|These|Then|Also)\b")
+_FOLLOWS_ON = re.compile(
+    r"(?:It|Its|They|Their|He|His|She|Her|This|That|These|Then|Also)\b|.* (?:(?:dis)?agree[sd]?|refuse[sd]?)\.$"
+)
 _OVERTURNS = re.compile(r"(?:But|However|Instead|Unfortunately|In the end)\b")
-_COVERED = 0.5  # What a word is still worth once a chosen sentence has it.
-_OVERHEAD = 4  # In words a sentence. Without it, scraps win.
+_COVERED = 0.7  # What a word is still worth once a chosen sentence has it.
+_OVERHEAD = 10  # In words a sentence. Without it, scraps win.
 
 
 def condensed(notes: Sequence[str], against: Iterable[str], names: set[str], words: int) -> str:
