@@ -135,3 +135,8 @@ def test_a_bare_agreement_never_follows_another_proposal():
 
 def test_a_stray_full_stop_is_no_sentence():
     assert edited("Ann will call. . Bob will pay.", ["Ann", "Bob"], False) == "Ann will call. Bob will pay."
+
+
+def test_one_full_note_does_not_crowd_out_another_subject():
+    notes = ["Roof tiles cracked overnight. Gutters, drains, pipes leak.", "Parking costs are rising."]
+    assert condensed(notes, notes, set(), 8).endswith(notes[1])

@@ -4,7 +4,6 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
 
 from .word_lists import STOP_WORDS
 from .wording import sentences_of, stems_of, words_of
@@ -15,6 +14,7 @@ _FOLLOWS_ON = re.compile(
 )
 _OVERTURNS = re.compile(r"(?:But|However|Instead|Unfortunately|In the end)\b")
 _COVERED = 0.7  # What a word is still worth once a chosen sentence has it.
+_SAME_NOTE = 0.7  # Likewise for a sentence once another of its note is chosen, so that no subject is crowded out.
 _OVERHEAD = 10  # In words a sentence. Without it, scraps win.
 
 
@@ -23,18 +23,20 @@ def condensed(notes: Sequence[str], against: Iterable[str], names: set[str], wor
     names = names - STOP_WORDS  # The `A` of `Grad A` is no reason to shun an article.
     counts = Counter(stem for text in against for stem in set(stems_of(text, names)))
     weights = {stem: math.log1p(count) for stem, count in counts.items()}
-    units = [unit for note in notes for unit in _units(note)]
+    placed = [(number, unit) for number, note in enumerate(notes) for unit in _units(note)]
+    owners, units = [number for number, _ in placed], [unit for _, unit in placed]
     sizes = [len(unit.split()) for unit in units]
     costs = [size + _OVERHEAD + sum(map(names.__contains__, words_of(u))) for u, size in zip(units, sizes, strict=True)]
     stems = [dict.fromkeys(stems_of(unit, names)) for unit in units]
-    firsts = set(accumulate((len(_units(note)) for note in notes), initial=0))
-    free = {index for index, unit in enumerate(units) if index in firsts or not _FOLLOWS_ON.match(unit)}
+    free = {n for n, unit in enumerate(units) if not (n and owners[n - 1] == owners[n] and _FOLLOWS_ON.match(unit))}
+    shares = [1.0] * len(notes)
     chosen: dict[str, int] = {}
     room = max(words, min((sizes[index] for index in free), default=0))
     while fitting := [index for index in free if sizes[index] <= room and units[index] not in chosen]:
         # Of two that are worth the same, the later wins: it may have overruled the other.
-        best = max(fitting, key=lambda n: (sum(weights.get(stem, 0) for stem in stems[n]) / costs[n], n))
+        best = max(fitting, key=lambda n: (shares[owners[n]] * sum(weights.get(s, 0) for s in stems[n]) / costs[n], n))
         weights |= {stem: weights.get(stem, 0) * _COVERED for stem in stems[best]}
+        shares[owners[best]] *= _SAME_NOTE
         chosen[units[best]], room = best, room - sizes[best]
         free.add(min(best + 1, len(units) - 1))  # "It needs new tiles" may now follow "The roof leaks".
     said = " ".join(units[index] for index in sorted(chosen.values())).split()
