@@ -47,8 +47,9 @@ def test_an_exports_card_has_its_data_settings_scores_and_terms(exported):
 
 def test_nothing_about_the_default_model_stays_in_anothers_card():
     card = card_of({}).content
-    for word in ("SAMSum", "bart-large", "default model", "model-index", "non-commercial", "ConceptNet"):
-        assert word in read_template() + "ConceptNet" and word not in card
+    for word in ("SAMSum", "bart-large", "default model", "| ROUGE-1", "non-commercial"):
+        assert word in read_template() and word not in card
+    assert "model-index" not in card and "ConceptNet" not in card
 
 
 def test_scores_are_the_last_stages_alone(record):
