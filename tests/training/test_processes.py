@@ -9,6 +9,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import torch
 
 from finds_hf.cli import main
 
@@ -131,6 +132,16 @@ def test_a_checkpoint_that_one_process_did_not_finish_is_not_used(
     assert "checkpoint-2." in capsys.readouterr().err
 
 
+@pytest.fixture
+def one_thread():
+    """As the child processes have. Another count rounds sums differently."""
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield
+    torch.set_num_threads(threads)
+
+
+@pytest.mark.usefixtures("one_thread")
 def test_a_run_killed_in_the_middle_of_a_save_resumes_exactly(doomed, command, finds_train, assert_same_run, tmp_path):
     options = (*RUN, "--dropout", 0.1)
     arguments = command(tmp_path / "killed", *options)
