@@ -26,6 +26,7 @@ from finds_hf.evaluation.significance import Bootstrap
 from finds_hf.hub.adapters import load_model
 from finds_hf.modeling.configuration_finds import STRUCTURES
 from finds_hf.training.run import train
+from finds_hf.training.run_folder import write_json
 from finds_hf.training.settings import TrainingSettings
 
 
@@ -72,8 +73,7 @@ def run_arm(args: argparse.Namespace, name: str, seed: int, examples: list) -> d
     }
     rouge = score_summaries(scores["summaries"], [example.references for example in examples])
     scores |= {f"ROUGE-{kind}": rouge.per_example(f"rouge{kind}").tolist() for kind in "12L"}
-    saved.with_suffix(".partial").write_text(json.dumps(scores))
-    saved.with_suffix(".partial").replace(saved)
+    write_json(saved, scores)
     return scores
 
 

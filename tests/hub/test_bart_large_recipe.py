@@ -10,8 +10,8 @@ RECIPE = Path(__file__).parents[2] / "recipes" / "bart-large" / "train.sh"
 
 
 @pytest.mark.slow
-def test_one_command_builds_the_lexicon_trains_and_publishes(hub, bart_dir, chats, summaries, tmp_path):
-    rows = [json.dumps({"dialogue": chat, "summary": summary}) for chat, summary in zip(chats, summaries, strict=True)]
+def test_one_command_builds_the_lexicon_trains_and_publishes(hub, bart_dir, training_file, tmp_path):
+    rows = training_file.read_text().splitlines()
     for split, own in {"train": rows, "validation": rows[2:3], "test": rows[3:]}.items():
         (tmp_path / f"{split}.jsonl").write_text("\n".join(own))
     edges = [f"/a/\t/r/RelatedTo\t/c/en/{word}\t/c/en/telephone\t{{}}\n" for word in ("number", "call")]

@@ -80,12 +80,11 @@ class SummaryWriter:
         """For each passage, the finished beams as the model wrote them, best first. "…" ends one that was cut off."""
         inputs = self._tokenized([passage.turns for passage in passages])
         bans = [self._ban_tokens(words, source) for words, source in zip(banned, inputs["input_ids"], strict=True)]
-        floors = [passage.min_tokens for passage in passages]
         settings = SearchSettings.covering(self.model, generation)
         if settings is None or not runs_plainly(self.model):
-            found = [self._stock(*each, generation) for each in zip(passages, bans, floors, strict=True)]
+            found = [self._stock(*each, generation) for each in zip(passages, bans, strict=True)]
         else:
-            searches = [Beams(settings, ban, floor) for ban, floor in zip(bans, floors, strict=True)]
+            searches = [Beams(settings, ban, passage.min_tokens) for passage, ban in zip(passages, bans, strict=True)]
             search(self.model, inputs, searches)
             found = [[list(each.tokens) for each in beams.finished] for beams in searches]
         limit = settings.max_length if settings else self._length_limit(generation)
@@ -100,7 +99,8 @@ class SummaryWriter:
         is_cut = len(tokens) - tokens.count(self.tokenizer.pad_token_id) >= limit
         return self.tokenizer.decode(tokens, skip_special_tokens=True) + _CUT * is_cut
 
-    def _stock(self, passage: Any, banned: list[tuple[int, ...]], least: int, generation: Mapping[str, Any]) -> Any:
+    def _stock(self, passage: Any, banned: list[tuple[int, ...]], generation: Mapping[str, Any]) -> Any:
+        least = passage.min_tokens
         own = {"bad_words_ids": [*map(list, banned), *generation.get("bad_words_ids", ())] or None}
         floor = {"min_length": max(least, self.model.generation_config.min_length or 0)} if least else {}
         output = self.model.generate(**self._tokenized([passage.turns]), **floor | dict(generation) | own)

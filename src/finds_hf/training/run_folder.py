@@ -44,7 +44,7 @@ def claim(folder: Path, plan: dict[str, Any], overwrite: bool) -> Path | None:
     kept = [] if overwrite or is_finished(folder) else _whole_checkpoints(folder)
     _remove_checkpoints(folder, but=kept)
     folder.mkdir(parents=True, exist_ok=True)
-    _write_json(folder / _PLAN, plan)
+    write_json(folder / _PLAN, plan)
     return kept[-1] if kept else None
 
 
@@ -58,7 +58,7 @@ def finish(folder: Path, step: int, record: dict[str, Any]) -> None:
         if path.is_file() and not any(map(path.match, _ONLY_FOR_RESUMING)):
             (folder / path.name).unlink(missing_ok=True)  # It may be a link to another model's file.
             shutil.copyfile(path, folder / path.name)
-    _write_json(folder / RUN_RECORD, record)
+    write_json(folder / RUN_RECORD, record)
     _remove_checkpoints(folder, but=[])
 
 
@@ -102,6 +102,6 @@ def _partial(path: Path) -> Path:
     return path.with_suffix(".partial")
 
 
-def _write_json(path: Path, content: Any) -> None:
+def write_json(path: Path, content: Any) -> None:
     _partial(path).write_text(json.dumps(content, indent=2) + "\n", encoding="utf-8")
     _partial(path).replace(path)
