@@ -159,10 +159,23 @@ def test_a_summary_ends_with_a_sentence(written, shown):
     ("written", "faults"),
     [
         ("Kim and Kim will meet.", ["Kim and Kim"]),
-        ("It rains. Kim, Leo and Kim stay in.", ["Kim, Leo and Kim"]),
+        ("It rains. Kim, Kim and Kim stay in.", ["Kim, Kim and Kim"]),
         ("Kim and Kim's dog stay in.", []),
         ("Leo will meet Kim and Kim will cook.", []),
     ],
 )
 def test_one_person_is_not_listed_as_two(written, faults):
     assert passage("hello", "Kim", "Leo").unsupported_words(written) == faults
+
+
+@pytest.mark.parametrize(
+    ("written", "shown"),
+    [
+        ("It rains. Kim, Leo and Kim stay in.", "It rains. Kim and Leo stay in."),
+        ("Ann, Kim, Leo, Kim, and Leo agree.", "Ann, Kim and Leo agree."),
+        ("Ann, Kim, and Leo agree.", "Ann, Kim, and Leo agree."),
+    ],
+)
+def test_a_longer_list_names_each_person_once(written, shown):
+    chat = passage("hello Ann", "Kim", "Leo")
+    assert (chat.unsupported_words(written), chat.finish(written)) == ([], shown)

@@ -25,16 +25,31 @@ class Passage:
 
     def unsupported_words(self, summary: str) -> list[str]:
         """The words of a summary, as the model wrote it, that the passage gives no ground for."""
-        summary = whole_sentences(summary.strip())
-        return Grounds(self.turns).invented(summary) + self._pronouns.unclear_openers(summary) + _doubled_names(summary)
+        summary = _tidied(summary)
+        return self._grounds.invented(summary) + self._pronouns.unclear_openers(summary) + _doubled_names(summary)
 
     def finish(self, summary: str) -> str:
         """A summary as the model wrote it, made ready to show."""
-        return self.stand_ins.restore(self._pronouns.without_guesses(whole_sentences(summary.strip())))
+        return self.stand_ins.restore(self._pronouns.without_guesses(_tidied(summary)))
+
+    @cached_property
+    def _grounds(self) -> Grounds:
+        return Grounds(self.turns)
 
     @cached_property
     def _pronouns(self) -> Pronouns:
         return Pronouns(self.turns, self.stand_ins.genderless)
+
+
+def _tidied(summary: str) -> str:
+    return _SUBJECTS.sub(_each_once, whole_sentences(summary.strip()))
+
+
+def _each_once(subjects: re.Match[str]) -> str:
+    """ "Kim, Leo and Kim" is "Kim and Leo". "Kim and Kim" has no such mending, as its verb is plural."""
+    listed = re.findall(r"[A-Z]\w+", subjects[0])
+    *others, last = dict.fromkeys(listed)
+    return f"{', '.join(others)} and {last}" if 0 < len(others) < len(listed) - 1 else subjects[0]
 
 
 def _doubled_names(summary: str) -> list[str]:
