@@ -61,11 +61,16 @@ class Written(NamedTuple):
 class RecordingWriter(SummaryWriter):
     searches: dict[int, list[list[str]]] = field(default_factory=dict)
 
-    def candidates(self, passages: Sequence[Any], *settings: Any) -> list[list[str]]:
-        found = super().candidates(passages, *settings)
-        for passage, beams in zip(passages, found, strict=True):
-            self.searches.setdefault(id(passage), []).append(beams)
-        return found
+    def _finder(self, passages: Sequence[Any], generation: Any) -> Any:
+        find = super()._finder(passages, generation)
+
+        def recorded(banned: dict[int, set[str]]) -> list[list[str]]:
+            found = find(banned)
+            for row, beams in zip(banned, found, strict=True):
+                self.searches.setdefault(id(passages[row]), []).append(beams)
+            return found
+
+        return recorded
 
 
 def write(summarizer: Summarizer, dialogues: Sequence[Sequence[Turn]]) -> list[Written]:

@@ -103,6 +103,7 @@ def test_a_model_with_unmerged_lora_layers(model, tokenizer, chats, summaries):
     from peft import LoraConfig, get_peft_model
 
     plain = Summarizer(model, tokenizer, exact=True).log_likelihood(chats, summaries[::-1])
+    torch.manual_seed(0)
     adapted = get_peft_model(model, LoraConfig(target_modules=["fc1", "v_proj"], init_lora_weights=False)).eval()
     exact = Summarizer(adapted, tokenizer, exact=True).log_likelihood(chats, summaries[::-1])
     assert Summarizer(adapted, tokenizer).log_likelihood(chats, summaries[::-1]) == pytest.approx(exact, rel=0.1)
@@ -116,6 +117,6 @@ def test_a_passage_sets_its_own_least_length(model, tokenizer, chats, summaries,
         (plan,) = tokenizer.reading_plans(chat)
         inputs = tokenizer(chat, return_tensors="pt")
         expected = model.generate(**inputs, **settings, min_length=24)
-        written = writer.candidates([replace(plan.passages[0], min_tokens=24)], [set()], settings)[0][0]
+        written = writer.candidates([replace(plan.passages[0], min_tokens=24)], **settings)[0][0]
         assert written.removesuffix("…") == tokenizer.decode(expected[0], skip_special_tokens=True) != usual
-        assert writer.candidates(plan.passages, [set()], settings)[0][0] == usual
+        assert writer.candidates(plan.passages, **settings)[0][0] == usual

@@ -26,12 +26,20 @@ class Summarizer:
 
     @classmethod
     def from_pretrained(
-        cls, name: ModelName | None = None, *, exact: bool = False, device: str | torch.device | None = None
+        cls,
+        name: ModelName | None = None,
+        *,
+        exact: bool = False,
+        device: str | torch.device | None = None,
+        quick_start: bool = False,
     ) -> "Summarizer":
-        """`name` is a checkpoint or an adapter, as a folder or a Hub id. Without one, the default model is used."""
+        """`name` is a checkpoint or an adapter, as a folder or a Hub id. Without one, the default model is used.
+
+        `quick_start` is for a process that will summarize one chat: it loads sooner and writes the same, more slowly.
+        """
         device = _usable_device(device)
         precision = torch.float32 if exact else fast_precision(device)
-        model, tokenizer = load_int8(locate(name)) if precision == torch.int8 else load_model(name)
+        model, tokenizer = load_int8(locate(name), not quick_start) if precision == torch.int8 else load_model(name)
         return cls(model if precision == torch.int8 else model.to(device, precision), tokenizer, exact=True)
 
     @overload

@@ -5,13 +5,13 @@ import torch
 from transformers import GenerationMixin
 
 from finds_hf import Summarizer
-from finds_hf.modeling import step_decoder
+from finds_hf.modeling import decoder_caches
 
 
-def test_the_accelerators_source_cache_gives_the_same_tokens_on_a_cpu(model, tokenizer, chats, monkeypatch):
+def test_the_accelerators_padding_gives_the_same_tokens_on_a_cpu(model, tokenizer, chats, monkeypatch):
     inputs = tokenizer([*chats, chats[0] + "\n" + chats[2]], padding=True, return_tensors="pt")
     expected = model.generate(**inputs)
-    monkeypatch.setattr(step_decoder, "SeparateSources", step_decoder.PaddedSources)
+    monkeypatch.setattr(decoder_caches, "padded_length", lambda _, longest, device: longest)
     assert torch.equal(model.generate(**inputs), expected)
 
 

@@ -8,10 +8,13 @@ import torch
 from transformers import GenerationMixin
 
 from finds_hf import DataCollatorForFinDS
+from finds_hf.modeling.batch_encoding import encode
 from finds_hf.modeling.beam_search import Beams, _top, batches, search
+from finds_hf.modeling.decoder_caches import FIRST_SLOTS, rows_to_keep
 from finds_hf.modeling.fast_generation import fast_generate
 from finds_hf.modeling.linear_kernels import Int8Linear, activation_levels, quantize, with_int8
 from finds_hf.modeling.search_settings import SearchSettings
+from finds_hf.modeling.step_decoder import StepDecoder
 
 needs_int8 = pytest.mark.skipif(not activation_levels(), reason="this processor has no int8 kernel")
 
@@ -86,7 +89,7 @@ def test_banned_sequences_are_stock_bad_words(model, tokenizer, chats):
     usual = model.generate(**inputs)[0].tolist()
     banned = [tuple(usual[3:5]), (usual[6],)]
     beams = Beams(SearchSettings.covering(model, {}), banned)
-    search(model, inputs, [beams])
+    search(model, encode(model, inputs), [beams])
     expected = stock(model, **inputs, bad_words_ids=[list(ban) for ban in banned])[0].tolist()
     assert list(beams.finished[0].tokens) == expected != usual
 
@@ -97,11 +100,54 @@ def test_top_by_blocks_is_topk():
     assert all(map(torch.equal, _top(scores, 8), scores.topk(8)))
 
 
-def test_batches_hold_everything_once_within_the_budget():
+def test_batches_hold_everything_once_within_the_budget(model):
+    model.config.decoder_layers, model.config.d_model = 12, 1024  # 98 kB a position.
     lengths = [random.Random(seed).randint(3, 1024) for seed in range(300)]
-    found = list(batches(lengths, 4, torch.device("cpu")))
+    found = list(batches(model, lengths, 4))
     assert sorted(sum(found, [])) == list(range(300))
-    assert all(len(rows) * max(lengths[row] for row in rows) <= 8192 for rows in found)
+    assert 0.6e9 < max(sum(lengths[row] + 64 for row in rows) for rows in found) * 98_304 < 0.85e9
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_each_step_has_the_logits_of_a_whole_pass(model, tokenizer, chats, seed):
+    """Beams change parents at random while slots are reused, caches grow and dialogues of several lengths leave."""
+    generator, dialogues = random.Random(seed), shuffled_chats(chats, seed)
+    sources = encode(model, tokenizer(dialogues, padding=True, return_tensors="pt"))
+    with torch.inference_mode():
+        decoder, fed = StepDecoder(model, sources), [[[2, 0]] for _ in sources]
+        decoder.start((2, 0))
+        for step in range(50):
+            if step % 12 == 11:
+                rows = rows_to_keep([row == step % len(fed) for row in range(len(fed))])
+                decoder.keep(rows)
+                fed, sources = [fed[row] for row in rows], [sources[row] for row in rows]
+            stay = step > 0 and generator.random() < 0.9
+            parents = [[beam if stay else generator.randrange(len(own)) for beam in range(5)] for own in fed]
+            fed = [[[*own[p], generator.randrange(4, 99)] for p in ps] for own, ps in zip(fed, parents, strict=True)]
+            logits = decoder.step(torch.tensor(fed)[:, :, -1], torch.tensor(parents))
+        for source, own, found in zip(sources, fed, logits, strict=True):
+            whole = model(encoder_outputs=(source.expand(5, -1, -1),), decoder_input_ids=torch.tensor(own))
+            torch.testing.assert_close(found, whole.logits[:, -1], atol=1e-3, rtol=1e-3)
+    assert FIRST_SLOTS < decoder.past.cache.shape[3] < 5 * 50
+
+
+@needs_int8
+def test_int8_is_the_same_unpacked():
+    torch.manual_seed(0)
+    parts, x = quantize(torch.nn.Linear(256, 96), ""), torch.randn(2, 7, 256)
+    assert torch.equal(Int8Linear(**parts, pack=False)(x.clone()), Int8Linear(**parts)(x.clone()))
+
+
+@needs_int8
+def test_the_int8_encoder_heeds_the_gates_a_few_heads_at_a_time(model, tokenizer, chats, monkeypatch):
+    inputs = tokenizer(chats, padding=True, return_tensors="pt")
+    before = torch.cat(encode(model, inputs))
+    torch.manual_seed(0)
+    for layer in model.model.encoder.layers:
+        layer.self_attn.gates.weight.data.normal_(std=4)
+    expected = torch.cat(encode(model, inputs))
+    monkeypatch.setattr("finds_hf.modeling.structure_attention._SCORES_AT_ONCE", 1)
+    assert (torch.cat(encode(with_int8(model), inputs)) - expected).norm() < (before - expected).norm() / 5
 
 
 @needs_int8
@@ -150,7 +196,7 @@ def test_a_search_does_not_depend_on_its_batch(model, tokenizer, chats):
 
     def finished(batch):
         searches = [Beams(SearchSettings.covering(int8, {})) for _ in batch]
-        search(int8, tokenizer(batch, padding=True, truncation=True, return_tensors="pt"), searches)
+        search(int8, encode(int8, tokenizer(batch, padding=True, truncation=True, return_tensors="pt")), searches)
         return [beams.finished for beams in searches]
 
     assert finished(dialogues) == [finished([dialogue])[0] for dialogue in dialogues]

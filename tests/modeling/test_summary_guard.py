@@ -13,7 +13,7 @@ def passage_of(tokenizer, chat):
 @pytest.mark.parametrize("generation", [{}, {"num_beams": 1}, {"repetition_penalty": 1.01}])
 def test_a_number_learnt_by_heart_is_not_written(model, tokenizer, chats, generation):
     writer, passage = SummaryWriter(model.eval(), tokenizer), passage_of(tokenizer, chats[3].replace("24", "7"))
-    assert "24" in writer.candidates([passage], [set()], generation)[0][0]
+    assert "24" in writer.candidates([passage], **generation)[0][0]
     (summary,) = writer.write([passage], **generation)
     assert "release" in summary and "24" not in summary
 

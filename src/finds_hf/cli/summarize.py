@@ -12,6 +12,8 @@ from finds_hf.cli.terminal import printable, report_error
 from finds_hf.reporting.plain_text import render_text
 from finds_hf.tokenization.turns import Turn
 
+_SMALL_JOB = 2000  # Characters: a few chats, whose summaries take under fifty steps.
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("files", nargs="*", metavar="FILE", help="transcripts or chat exports; - is standard input")
@@ -38,7 +40,8 @@ def run(args: argparse.Namespace) -> int:
     transcripts = _read_all(args)  # Before the model loads, so that bad input is refused at once.
     if not transcripts:
         return 1
-    summarizer = load_summarizer(args.model, args.exact, args.device)
+    characters = sum(len(turn.text) for _, turns in transcripts for turn in turns)
+    summarizer = load_summarizer(args.model, args.exact, args.device, quick_start=characters < _SMALL_JOB)
     plans = []
     for path, turns in transcripts:
         try:

@@ -30,21 +30,21 @@ _MODELS_KEPT = 3
 _PARTS = ("weight", "scales", "bias", "input_scales")
 
 
-def load_int8(folder: Path) -> Loaded:
-    """The checkpoint or adapter in `folder`, with int8 linear layers."""
+def load_int8(folder: Path, pack: bool = True) -> Loaded:
+    """The checkpoint or adapter in `folder`, with int8 linear layers. `pack` is theirs."""
     if not (folder / LEXICON_FILE).is_file():  # A plain BART, whose lexicon comes from its float32 embeddings.
         model, tokenizer = load_model(folder)
         return with_int8(model), tokenizer
     base = locate_base(folder) if is_adapter(folder) else folder
     path = Path(os.environ.get("FINDS_CACHE") or Path(HF_HOME, "finds"), f"{_key(folder, base)}.safetensors")
-    if cached := _read(path, folder, base):
+    if cached := _read(path, folder, base, pack):
         return cached
     model, tokenizer = load_model(folder)
     try:
         _write(path, model, tokenizer.stand_in_names)
     except (OSError, SafetensorError) as error:
         logger.warning("Could not cache the int8 model (%s). Set FINDS_CACHE to a writable folder.", error)
-    return _read(path, folder, base) or (with_int8(model), tokenizer)
+    return _read(path, folder, base, pack) or (with_int8(model), tokenizer)
 
 
 def _key(*folders: Path) -> str:
@@ -87,7 +87,7 @@ def _checksum(path: Path) -> str:
         return hashlib.file_digest(file, xxhash.xxh3_128).hexdigest()  # type: ignore[arg-type]
 
 
-def _read(path: Path, folder: Path, base: Path) -> Loaded | None:
+def _read(path: Path, folder: Path, base: Path, pack: bool) -> Loaded | None:
     """None if the file is missing or damaged."""
     try:
         if path.with_suffix(".sum").read_bytes() != _checksum(path).encode():
@@ -101,7 +101,7 @@ def _read(path: Path, folder: Path, base: Path) -> Loaded | None:
         saved = set(file.keys())
         for name in linear_layers(model):
             parts = {part: file.get_tensor(f"{name}.{part}") for part in _PARTS if f"{name}.{part}" in saved}
-            model.set_submodule(name, Int8Linear(**parts))
+            model.set_submodule(name, Int8Linear(**parts, pack=pack))
     with safe_open(path, "pt") as file:  # Mapped afresh, which lets go of the pages that were just repacked.
         loaded = {id(weight): file.get_tensor(name) for name, weight in model.named_parameters()}
         state = {name: loaded[id(weight)] for name, weight in model.named_parameters(remove_duplicate=False)}

@@ -1,20 +1,21 @@
 """Transformers' beam search, to the token, on the step decoder."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate, takewhile
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
+from .decoder_caches import FIRST_SLOTS, cache_dtype, padded_length, rows_to_keep
 from .linear_kernels import fastest_kernels
 from .search_settings import SearchSettings
-from .step_decoder import FIRST_STEPS, StepDecoder
+from .step_decoder import StepDecoder
 
-# Source and summary positions held in one batch's caches. BART-large takes 98 kB for each in float32.
-_CACHE_POSITIONS = {"cpu": 8192, "cuda": 65536}
-_TOKEN_INPUTS = ("input_ids", "attention_mask", "turn_ids", "speaker_ids")
-_MASK_INPUTS = ("ius_mask", "gts_mask", "inss_mask", "itss_mask")
+_CACHE_BYTES = {"cpu": 800 << 20, "cuda": 4 << 30}  # For one batch. BART-large takes 49 kB a position in bfloat16.
+_SLOTS_A_BEAM = 16  # A token's slot is soon free again, unless the best beams go on from it.
+_CPU_BEAMS = 160  # In one batch. Products gain nothing from more, and the logits would outgrow what glibc recycles.
 _BLOCK = 128
 
 
@@ -72,29 +73,31 @@ class Beams:
         return self.live[0].score / written**settings.length_penalty > self.finished[-1].score
 
 
-def batches(lengths: Sequence[int], beams: int, device: torch.device) -> Iterator[list[int]]:
+def batches(model: Any, lengths: Sequence[int], beams: int) -> Iterator[list[int]]:
     """Indices in batches of like length, longest first, each as large as the caches' budget allows."""
-    order = sorted(range(len(lengths)), key=lambda index: -lengths[index])
-    budget = _CACHE_POSITIONS.get(device.type, _CACHE_POSITIONS["cpu"])
+    position = 2 * model.config.decoder_layers * model.config.d_model * cache_dtype(model).itemsize
+    budget = _CACHE_BYTES.get(model.device.type, _CACHE_BYTES["cpu"]) // position
+    order, device = sorted(range(len(lengths)), key=lambda index: -lengths[index]), model.device
+    slots = max(FIRST_SLOTS, beams * _SLOTS_A_BEAM)
     while order:
-        room = max(1, budget // (lengths[order[0]] + beams * FIRST_STEPS))
-        size = -(-len(order) // -(-len(order) // room))  # Even shares, so that no batch is left nearly empty.
+        sizes = (padded_length(lengths[index], lengths[order[0]], device) + slots for index in order)
+        room = sum(1 for _ in takewhile(lambda total: total <= budget, accumulate(sizes)))
+        room = max(1, min(room, _CPU_BEAMS // beams) if device.type == "cpu" else room)
+        size = room if len(order) >= 2 * room else -(-len(order) // -(-len(order) // room))  # No nearly empty batch.
         yield order[:size]
         del order[:size]
 
 
-def search(model: Any, inputs: Mapping[str, Tensor], searches: Sequence[Beams]) -> None:
-    """Run each search to its end. `inputs` is a batch from the tokenizer, padded on the right."""
+def search(model: Any, sources: Sequence[Tensor], searches: Sequence[Beams]) -> None:
+    """Run each search to its end. `sources` come from `encode`, and are best given longest first."""
     with torch.inference_mode(), fastest_kernels(model):
-        # Small temporaries are recycled only once glibc has seen a large block freed; else each one faults in anew.
-        torch.empty(31 << 20, dtype=torch.uint8)
         settings, searches = searches[0].settings, list(searches)
-        decoder = StepDecoder(model, _encode(model, inputs), settings.num_beams)
+        decoder = StepDecoder(model, sources)
         logits = decoder.start(settings.prompt)
         while True:
             for beams, *best in zip(searches, *_best_continuations(logits, searches), strict=True):
                 beams.advance(*best)
-            if not (rows := _rows_to_keep([beams.done for beams in searches])):
+            if not (rows := rows_to_keep([beams.done for beams in searches])):
                 return
             if len(rows) < len(searches):
                 decoder.keep(rows)
@@ -103,27 +106,11 @@ def search(model: Any, inputs: Mapping[str, Tensor], searches: Sequence[Beams]) 
             logits = decoder.step(*torch.tensor(fed, device=logits.device).unbind(1))
 
 
-def _encode(model: Any, inputs: Mapping[str, Tensor]) -> list[Tensor]:
-    """Each dialogue's encoder states. A CPU takes them one by one, and so never computes on padding."""
-    lengths = inputs["attention_mask"].sum(1).tolist()
-    encode: Callable[..., Any] = model.model.encoder
-    if model.device.type != "cpu":
-        states = encode(**{name: tensor.to(model.device) for name, tensor in inputs.items()})[0]
-        return [row[:length] for row, length in zip(states, lengths, strict=True)]
-    return [encode(**_unpadded(inputs, row, length))[0][0] for row, length in enumerate(lengths)]
-
-
-def _unpadded(inputs: Mapping[str, Tensor], row: int, length: int) -> dict[str, Tensor]:
-    one = {name: tensor[row : row + 1] for name, tensor in inputs.items()}
-    one |= {name: one[name][:, :length] for name in _TOKEN_INPUTS if name in one}
-    return one | {name: one[name][:, :length, :length] for name in _MASK_INPUTS if name in one}
-
-
 def _best_continuations(logits: Tensor, searches: Sequence[Beams]) -> list[Any]:
     """Scores, parent beams and tokens of each search's best continuations."""
     settings, vocabulary = searches[0].settings, logits.shape[2]
     live = [(beams, each) for beams in searches for each in beams.live]
-    scores = logits.log_softmax(-1).flatten(0, 1)  # [B * beams, V]
+    scores = torch.log_softmax(logits, -1, out=logits).flatten(0, 1)  # [B * beams, V]
     if settings.forced_eos_token_id is not None and len(live[0][1].tokens) == settings.max_length - 1:
         scores.fill_(-torch.inf)[:, settings.forced_eos_token_id] = 0
     elif places := [row * vocabulary + t for row, (b, each) in enumerate(live) for t in b.forbidden_after(each.tokens)]:
@@ -145,10 +132,3 @@ def _top(scores: Tensor, count: int) -> tuple[Tensor, Tensor]:
     candidates = torch.cat([in_blocks, torch.arange(whole, scores.shape[1]).expand(len(scores), -1)], dim=1)
     values, places = scores.gather(1, candidates).topk(count)
     return values, candidates.gather(1, places)
-
-
-def _rows_to_keep(done: Sequence[bool]) -> list[int]:
-    """The unfinished rows, the last of them moved into the places of finished ones so that few caches move."""
-    going = [row for row, finished in enumerate(done) if not finished]
-    movers = (row for row in going if row >= len(going))
-    return [next(movers) if done[place] else place for place in range(len(going))]

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
+from .batch_encoding import encode
 from .beam_search import Beams, batches, search
 from .search_settings import SearchSettings
 from .structures import COMPACT_INPUTS, MASK_INPUTS
@@ -22,8 +23,9 @@ def fast_generate(model: Any, arguments: Mapping[str, Any]) -> Tensor | None:
     if settings is None or not runs_plainly(model) or not _padded_on_the_right(inputs):
         return None
     searches = [Beams(settings) for _ in inputs["input_ids"]]
-    for rows in batches(inputs["attention_mask"].sum(1).tolist(), settings.num_beams, model.device):
-        search(model, {name: tensor[rows] for name, tensor in inputs.items()}, [searches[row] for row in rows])
+    for rows in batches(model, inputs["attention_mask"].sum(1).tolist(), settings.num_beams):
+        sources = encode(model, {name: tensor[rows] for name, tensor in inputs.items()})
+        search(model, sources, [searches[row] for row in rows])
     best = [torch.tensor(each.tokens) for beams in searches for each in beams.finished[: settings.num_return_sequences]]
     return pad_sequence(best, batch_first=True, padding_value=settings.pad_token_id).to(model.device)
 

@@ -19,27 +19,44 @@ class Int8Linear(nn.Module):
     """
 
     def __init__(
-        self, weight: Tensor, scales: Tensor, bias: Tensor | None = None, input_scales: Tensor | None = None
+        self,
+        weight: Tensor,
+        scales: Tensor,
+        bias: Tensor | None = None,
+        input_scales: Tensor | None = None,
+        pack: bool = True,
     ) -> None:
+        """Packing the weights takes as long as it then saves in some fifty calls. The result is the same without."""
         super().__init__()
-        self.input_factors = None if input_scales is None else 1 / input_scales
-        levels = activation_levels()
         # Plain attributes: these are no part of the model's state, and reading them skips nn.Module's lookup.
-        self.packed = torch.ops.onednn.qlinear_prepack(weight, None)
-        self.scales, self.offsets = scales / levels, torch.zeros(len(scales)) if bias is None else bias.float().clone()
-        self.levels, self.rounding = levels, torch.tensor(levels + 1.5)
+        self.input_factors = None if input_scales is None else 1 / input_scales
+        self.is_packed = pack or not (cpu_has("avx512_vnni") and activation_levels() == 127)
+        self.matrix = torch.ops.onednn.qlinear_prepack(weight, None) if self.is_packed else weight
+        self.scales, self.offsets = scales.clone(), torch.zeros(len(scales)) if bias is None else bias.float().clone()
+        self.zero_point = activation_levels() + 1 if self.is_packed else 0
+        self.levels, self.shift = torch.tensor(float(activation_levels())), torch.tensor(self.zero_point).byte()
 
     def forward(self, x: Tensor) -> Tensor:
         if self.input_factors is not None:
             x = x * self.input_factors
         # Queries, keys and values read the same tensor, so its int8 form is kept on it.
         if (known := x.__dict__.get("_int8")) is None:
-            peaks = x.abs().amax(-1, keepdim=True).clamp_min_(1e-30)
-            known = x.__dict__["_int8"] = torch.addcdiv(self.rounding, x, peaks, value=self.levels).byte(), peaks
-        product = _int8_product(known[0], self.levels + 1, self.packed, self.scales)
+            known = x.__dict__["_int8"] = self._rounded(x)
+        if self.is_packed:
+            product = _int8_product(known[0], self.zero_point, self.matrix, self.scales)
+        else:
+            product = torch._int_mm(known[0].flatten(0, -2), self.matrix.T).view(*x.shape[:-1], -1) * self.scales
         return torch.addcmul(self.offsets, product, known[1], out=product)
 
+    def _rounded(self, x: Tensor) -> tuple[Tensor, Tensor]:
+        """Each token's values in steps, and the size of its step."""
+        scratch = x.abs()
+        sizes = scratch.amax(-1, keepdim=True).add_(_TINY).div_(self.levels)
+        steps = torch.div(x, sizes, out=scratch).round_().char()  # A cast to unsigned bytes is not vectorized.
+        return steps.view(torch.uint8).add_(self.shift) if self.is_packed else steps, sizes
 
+
+_TINY = torch.tensor(1e-30)
 _NO_ZERO_POINT = torch.zeros(1, dtype=torch.long)
 
 
@@ -47,6 +64,13 @@ def _int8_product(x: Tensor, zero_point: int, packed: Tensor, scales: Tensor) ->
     return torch.ops.onednn.qlinear_pointwise.default(
         x, 1.0, zero_point, packed, scales, _NO_ZERO_POINT, None, 1.0, 0, torch.float32, "none", [], ""
     )
+
+
+@cache
+def cpu_has(*features: str) -> bool:
+    """Whether the processor has any of these."""
+    found = torch.cpu.get_capabilities() if hasattr(torch.cpu, "get_capabilities") else {}
+    return any(found.get(feature) for feature in features)
 
 
 def _has_onednn() -> bool:
@@ -73,7 +97,7 @@ def linear_layers(model: nn.Module) -> dict[str, nn.Linear]:
 
 
 @torch.no_grad()
-def quantize(model: nn.Module, name: str) -> dict[str, Tensor]:
+def quantize(model: nn.Module, name: str) -> dict[str, Any]:
     """The arguments of the `Int8Linear` that stands for a layer of `model`."""
     layer: Any = model.get_submodule(name)
     tensors = {} if layer.bias is None else {"bias": layer.bias.detach()}

@@ -6,7 +6,10 @@ import torch
 from torch import Tensor, nn
 from transformers.models.bart.modeling_bart import BartAttention
 
+from .attention_kernels import attend, attends_in_bfloat16, by_head, side_by_side
 from .configuration_finds import FinDSConfig
+
+_SCORES_AT_ONCE = 1 << 22  # Long dialogues take a few heads at a time, so that their scores stay in the CPU's cache.
 
 
 class Structures(NamedTuple):
@@ -21,9 +24,9 @@ class StructureGates(nn.Module):
         super().__init__()
         self.weight = nn.Parameter(torch.zeros(heads, structures))
 
-    def forward(self, masks: Tensor) -> Tensor:
+    def forward(self, masks: Tensor, heads: slice = slice(None)) -> Tensor:
         """[B, S, L, L] to [B, H, L, L]."""
-        gates = self.weight.to(masks.dtype).expand(len(masks), -1, -1)
+        gates = self.weight[heads].to(masks.dtype).expand(len(masks), -1, -1)
         return torch.bmm(gates, masks.flatten(2)).unflatten(2, masks.shape[2:])
 
 
@@ -46,16 +49,33 @@ class StructureAttention(BartAttention):
         # BART's `attention_mask` takes a different form for each back end, so `structures` carries the padding.
         if self.config.fusion == "paper":
             return self._attend_under_each_mask(hidden_states, structures)
-        bias = self.gates(structures.masks)
-        if structures.padding is not None:
-            bias = bias.add_(structures.padding)
-        return super().forward(hidden_states, attention_mask=bias, **kwargs)
+        if self.narrows:
+            return self._attend_in_bfloat16(hidden_states, structures), None
+        return super().forward(hidden_states, attention_mask=self._bias(structures), **kwargs)
+
+    @property
+    def narrows(self) -> bool:
+        """Whether attention runs in bfloat16 between int8 layers. Eager attention is asked for to see its weights."""
+        plain = self.config.fusion == "gated" and self.config._attn_implementation != "eager"
+        return plain and attends_in_bfloat16(self.q_proj)
+
+    def _bias(self, structures: Structures, heads: slice = slice(None)) -> Tensor:
+        bias = self.gates(structures.masks, heads)
+        return bias if structures.padding is None else bias.add_(structures.padding)
+
+    def _heads(self, hidden_states: Tensor, dtype: torch.dtype) -> list[Tensor]:
+        """Queries, keys and values, each [B, H, L, D]."""
+        return [by_head(each(hidden_states), self.num_heads, dtype) for each in (self.q_proj, self.k_proj, self.v_proj)]
+
+    def _attend_in_bfloat16(self, hidden_states: Tensor, structures: Structures) -> Tensor:
+        query, key, value = self._heads(hidden_states, torch.bfloat16)
+        size = max(1, _SCORES_AT_ONCE // structures.masks[:, 0].numel())
+        shares = [slice(first, first + size) for first in range(0, self.num_heads, size)]
+        mixed = [attend(query[:, some], key[:, some], value[:, some], self._bias(structures, some)) for some in shares]
+        return self.out_proj(side_by_side(torch.cat(mixed, dim=1), hidden_states.dtype))
 
     def _attend_under_each_mask(self, hidden_states: Tensor, structures: Structures) -> tuple[Tensor, Tensor]:
-        query, key, value = (
-            projection(hidden_states).unflatten(-1, (self.num_heads, -1)).transpose(1, 2)  # [B, H, L, D]
-            for projection in (self.q_proj, self.k_proj, self.v_proj)
-        )
+        query, key, value = self._heads(hidden_states, hidden_states.dtype)
         scores = (query * self.scaling) @ key.transpose(2, 3)
         scores = scores[:, None] * structures.masks[:, :, None]  # [B, S, H, L, L]; equation 5: the mask multiplies
         if structures.padding is not None:

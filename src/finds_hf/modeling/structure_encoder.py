@@ -56,6 +56,7 @@ class FinDSEncoder(BartEncoder):
         masks = stack_masks(self.config.structures, attention_mask, inputs)
         device = masks.device.type
         dtype = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else self.dtype
+        dtype = torch.bfloat16 if self.layers[-1].self_attn.narrows else dtype
         if attention_mask is None or attention_mask.all():
             return Structures(masks.to(dtype), None)
         # Half the minimum, so that adding a negative gate or score cannot overflow.

@@ -5,7 +5,7 @@ It reaches the text side only through the tokenizer and the plans and passages t
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -14,6 +14,7 @@ import torch
 from torch import Tensor
 from tqdm.auto import tqdm
 
+from .batch_encoding import encode
 from .beam_search import Beams, batches, search
 from .fast_generation import runs_plainly
 from .linear_kernels import fastest_kernels
@@ -22,6 +23,8 @@ from .search_settings import SearchSettings
 _ATTEMPTS = 4
 _CUT = "…"
 _SCORING_BATCH = 4
+
+_Finder = Callable[[Mapping[int, set[str]]], list[list[str]]]  # From rows, with their banned words, to their beams.
 
 
 @dataclass(frozen=True)
@@ -49,7 +52,7 @@ class SummaryWriter:
         beams = generation.get("num_beams") or self.model.generation_config.num_beams or 1
         hidden = None if progress and len(passages) > 1 else True  # None shows the bar only on a terminal.
         with tqdm(total=len(passages), desc="Summarizing", unit="passage", leave=False, disable=hidden) as bar:
-            for rows in batches(lengths, beams, self.model.device):
+            for rows in batches(self.model, lengths, beams):
                 for row, text in zip(rows, self._write_batch([passages[row] for row in rows], generation), strict=True):
                     summaries[row] = passages[row].finish(text)
                 bar.update(len(rows))
@@ -59,10 +62,9 @@ class SummaryWriter:
         """The best beam that says nothing unsupported. Where none does, search again without the offending words."""
         banned = [set[str]() for _ in passages]
         chosen, fewest = [""] * len(passages), [math.inf] * len(passages)
-        pending = list(range(len(passages)))
+        pending, find = list(range(len(passages))), self._finder(passages, generation)
         for _ in range(_ATTEMPTS):
-            found = self.candidates([passages[row] for row in pending], [banned[row] for row in pending], generation)
-            for row, candidates in zip(pending, found, strict=True):
+            for row, candidates in zip(pending, find({row: banned[row] for row in pending}), strict=True):
                 for text in sorted(candidates, key=lambda text: text.endswith(_CUT)):
                     faults = passages[row].unsupported_words(text)
                     if len(faults) < fewest[row]:
@@ -74,21 +76,28 @@ class SummaryWriter:
                 break
         return chosen
 
-    def candidates(
-        self, passages: Sequence[Any], banned: Sequence[set[str]], generation: Mapping[str, Any]
-    ) -> list[list[str]]:
+    def candidates(self, passages: Sequence[Any], **generation: Any) -> list[list[str]]:
         """For each passage, the finished beams as the model wrote them, best first. "…" ends one that was cut off."""
+        return self._finder(passages, generation)({row: set() for row in range(len(passages))})
+
+    def _finder(self, passages: Sequence[Any], generation: Mapping[str, Any]) -> _Finder:
+        """Encodes the passages once, for any number of searches."""
         inputs = self._tokenized([passage.turns for passage in passages])
-        bans = [self._ban_tokens(words, source) for words, source in zip(banned, inputs["input_ids"], strict=True)]
         settings = SearchSettings.covering(self.model, generation)
-        if settings is None or not runs_plainly(self.model):
-            found = [self._stock(*each, generation) for each in zip(passages, bans, strict=True)]
-        else:
-            searches = [Beams(settings, ban, passage.min_tokens) for passage, ban in zip(passages, bans, strict=True)]
-            search(self.model, inputs, searches)
-            found = [[list(each.tokens) for each in beams.finished] for beams in searches]
+        sources = encode(self.model, inputs) if settings and runs_plainly(self.model) else None
         limit = settings.max_length if settings else self._length_limit(generation)
-        return [[self._decoded(tokens, limit) for tokens in sequences] for sequences in found]
+
+        def find(banned: Mapping[int, set[str]]) -> list[list[str]]:
+            bans = {row: self._ban_tokens(words, inputs["input_ids"][row]) for row, words in banned.items()}
+            if settings is None or sources is None:
+                found = [self._stock(passages[row], ban, generation) for row, ban in bans.items()]
+            else:
+                searches = [Beams(settings, ban, passages[row].min_tokens) for row, ban in bans.items()]
+                search(self.model, [sources[row] for row in bans], searches)
+                found = [[list(each.tokens) for each in beams.finished] for beams in searches]
+            return [[self._decoded(tokens, limit) for tokens in sequences] for sequences in found]
+
+        return find
 
     def _length_limit(self, generation: Mapping[str, Any]) -> float:
         config = generation.get("generation_config") or self.model.generation_config

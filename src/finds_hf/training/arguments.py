@@ -8,6 +8,7 @@ import torch
 from accelerate.utils import parse_flag_from_env
 from transformers import Seq2SeqTrainingArguments
 
+from finds_hf.modeling.attention_kernels import cpu_has_bfloat16
 from finds_hf.training.settings import TrainingSettings
 
 _CPU_MICRO_BATCH = 4
@@ -72,8 +73,7 @@ def training_arguments(settings: TrainingSettings, output: Path) -> Seq2SeqTrain
 def has_bf16(on_cpu: bool) -> bool:
     if not on_cpu:
         return torch.cuda.is_available() and torch.cuda.is_bf16_supported(including_emulation=False)
-    features = torch.cpu.get_capabilities() if hasattr(torch.cpu, "get_capabilities") else {}
-    return bool(features.get("avx512_bf16") or features.get("amx_bf16"))
+    return cpu_has_bfloat16()
 
 
 def _forks() -> bool:
