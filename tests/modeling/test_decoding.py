@@ -9,7 +9,8 @@ from transformers import GenerationMixin
 
 from finds_hf import DataCollatorForFinDS
 from finds_hf.modeling.batch_encoding import encode
-from finds_hf.modeling.beam_search import Beams, _top, batches, search
+from finds_hf.modeling.beam_search import Beams, _top, search
+from finds_hf.modeling.decoder_batches import batches
 from finds_hf.modeling.decoder_caches import FIRST_SLOTS, rows_to_keep
 from finds_hf.modeling.fast_generation import fast_generate
 from finds_hf.modeling.linear_kernels import Int8Linear, activation_levels, quantize, with_int8
@@ -100,12 +101,13 @@ def test_top_by_blocks_is_topk():
     assert all(map(torch.equal, _top(scores, 8), scores.topk(8)))
 
 
-def test_batches_hold_everything_once_within_the_budget(model):
+@pytest.mark.parametrize("lanes", [1, 2])
+def test_batches_hold_everything_once_within_the_budget(model, lanes):
     model.config.decoder_layers, model.config.d_model = 12, 1024  # 98 kB a position.
     lengths = [random.Random(seed).randint(3, 1024) for seed in range(300)]
-    found = list(batches(model, lengths, 4))
+    found = list(batches(model, lengths, 4, lanes))
     assert sorted(sum(found, [])) == list(range(300))
-    assert 0.6e9 < max(sum(lengths[row] + 64 for row in rows) for rows in found) * 98_304 < 0.85e9
+    assert 0.6e9 < max(sum(lengths[row] + 64 for row in rows) for rows in found) * 98_304 * lanes < 0.85e9
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -191,7 +193,9 @@ def test_int8_survives_the_outlier_channels_before_fc1(model):
 
 
 @needs_int8
-def test_a_search_does_not_depend_on_its_batch(model, tokenizer, chats):
+def test_a_search_does_not_depend_on_its_batch(model, tokenizer, chats, monkeypatch):
+    for size in ("_STEP", "FIRST_SLOTS"):  # torch has another kernel for products as small as a miniature's.
+        monkeypatch.setattr(f"finds_hf.modeling.decoder_caches.{size}", 128)
     int8, dialogues = with_int8(model), [*shuffled_chats(chats, 1), "\n".join(chats * 2)[:700]]
 
     def finished(batch):

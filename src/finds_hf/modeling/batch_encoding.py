@@ -8,6 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
+from .cpu_lanes import stop_if_abandoned
 from .linear_kernels import fastest_kernels
 from .structures import MASK_INPUTS
 
@@ -22,6 +23,7 @@ def encode(model: Any, inputs: Mapping[str, Tensor]) -> list[Tensor]:
     torch.empty(31 << 20, dtype=torch.uint8)
     with torch.inference_mode(), fastest_kernels(model):
         for rows, length in _calls(model, lengths):
+            stop_if_abandoned()
             part = {name: _resized(name, tensor[rows], length).to(model.device) for name, tensor in inputs.items()}
             states += model.model.encoder(**part)[0]
         return [row[:length] for row, length in zip(states, lengths, strict=True)]

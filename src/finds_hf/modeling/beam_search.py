@@ -1,21 +1,18 @@
 """Transformers' beam search, to the token, on the step decoder."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, takewhile
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
 
-from .decoder_caches import FIRST_SLOTS, cache_dtype, padded_length, rows_to_keep
+from .cpu_lanes import stop_if_abandoned
+from .decoder_caches import rows_to_keep
 from .linear_kernels import fastest_kernels
 from .search_settings import SearchSettings
 from .step_decoder import StepDecoder
 
-_CACHE_BYTES = {"cpu": 800 << 20, "cuda": 4 << 30}  # For one batch. BART-large takes 49 kB a position in bfloat16.
-_SLOTS_A_BEAM = 16  # A token's slot is soon free again, unless the best beams go on from it.
-_CPU_BEAMS = 160  # In one batch. Products gain nothing from more, and the logits would outgrow what glibc recycles.
 _BLOCK = 128
 
 
@@ -73,21 +70,6 @@ class Beams:
         return self.live[0].score / written**settings.length_penalty > self.finished[-1].score
 
 
-def batches(model: Any, lengths: Sequence[int], beams: int) -> Iterator[list[int]]:
-    """Indices in batches of like length, longest first, each as large as the caches' budget allows."""
-    position = 2 * model.config.decoder_layers * model.config.d_model * cache_dtype(model).itemsize
-    budget = _CACHE_BYTES.get(model.device.type, _CACHE_BYTES["cpu"]) // position
-    order, device = sorted(range(len(lengths)), key=lambda index: -lengths[index]), model.device
-    slots = max(FIRST_SLOTS, beams * _SLOTS_A_BEAM)
-    while order:
-        sizes = (padded_length(lengths[index], lengths[order[0]], device) + slots for index in order)
-        room = sum(1 for _ in takewhile(lambda total: total <= budget, accumulate(sizes)))
-        room = max(1, min(room, _CPU_BEAMS // beams) if device.type == "cpu" else room)
-        size = room if len(order) >= 2 * room else -(-len(order) // -(-len(order) // room))  # No nearly empty batch.
-        yield order[:size]
-        del order[:size]
-
-
 def search(model: Any, sources: Sequence[Tensor], searches: Sequence[Beams]) -> None:
     """Run each search to its end. `sources` come from `encode`, and are best given longest first."""
     with torch.inference_mode(), fastest_kernels(model):
@@ -95,6 +77,7 @@ def search(model: Any, sources: Sequence[Tensor], searches: Sequence[Beams]) -> 
         decoder = StepDecoder(model, sources)
         logits = decoder.start(settings.prompt)
         while True:
+            stop_if_abandoned()
             for beams, *best in zip(searches, *_best_continuations(logits, searches), strict=True):
                 beams.advance(*best)
             if not (rows := rows_to_keep([beams.done for beams in searches])):

@@ -8,7 +8,8 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from .batch_encoding import encode
-from .beam_search import Beams, batches, search
+from .beam_search import Beams, search
+from .decoder_batches import batches
 from .search_settings import SearchSettings
 from .structures import COMPACT_INPUTS, MASK_INPUTS
 

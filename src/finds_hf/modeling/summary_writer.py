@@ -15,7 +15,9 @@ from torch import Tensor
 from tqdm.auto import tqdm
 
 from .batch_encoding import encode
-from .beam_search import Beams, batches, search
+from .beam_search import Beams, search
+from .cpu_lanes import lane_count, run_in_lanes
+from .decoder_batches import batches
 from .fast_generation import runs_plainly
 from .linear_kernels import fastest_kernels
 from .search_settings import SearchSettings
@@ -50,12 +52,18 @@ class SummaryWriter:
         summaries = [""] * len(passages)
         lengths = [sum(self.tokenizer.count_tokens(passage.turns)) + 1 for passage in passages]
         beams = generation.get("num_beams") or self.model.generation_config.num_beams or 1
+        # Stock `generate` may sample, and two lanes would draw from one generator in no fixed order.
+        is_fast = SearchSettings.covering(self.model, generation) and runs_plainly(self.model)
+        lanes = lane_count(self.model, len(passages)) if is_fast else 1
         hidden = None if progress and len(passages) > 1 else True  # None shows the bar only on a terminal.
         with tqdm(total=len(passages), desc="Summarizing", unit="passage", leave=False, disable=hidden) as bar:
-            for rows in batches(self.model, lengths, beams):
+
+            def write_rows(rows: list[int]) -> None:
                 for row, text in zip(rows, self._write_batch([passages[row] for row in rows], generation), strict=True):
                     summaries[row] = passages[row].finish(text)
                 bar.update(len(rows))
+
+            run_in_lanes(write_rows, batches(self.model, lengths, beams, lanes), lanes)
         return summaries
 
     def _write_batch(self, passages: Sequence[Any], generation: Mapping[str, Any]) -> list[str]:
