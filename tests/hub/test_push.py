@@ -98,3 +98,10 @@ def test_only_the_first_process_pushes(hub, train, tmp_path):
     done = subprocess.run(command, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stderr
     assert hub.repos["org/two"].commits == done.stderr.count("Published.") == 1
+
+
+@pytest.mark.parametrize(("status", "cause"), [(403, "that the Hub will give"), (503, "cannot be reached")])
+def test_a_refusal_is_told_from_an_outage(hub, status, cause):
+    hub.failures["org/model"] = status
+    with pytest.raises(ValueError, match=cause):
+        Summarizer.from_pretrained("org/model")

@@ -27,6 +27,7 @@ RUN_RECORD = "training_run.json"
 _ESSENTIAL_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 _FILES = ["*.json", "merges.txt", "model*.safetensors", "adapter_model.safetensors"]
 _OLDER_WEIGHTS = "pytorch_model*.bin"  # All that some BARTs have. Transformers reads tensors from them, and no code.
+_REFUSALS = (401, 403, 404)
 _ADDED_BY_HAND = {
     "results": {"dataset": "...", "split": "...", "metrics": {"rouge1": 0, "rouge2": 0, "rougeL": 0}},
     "data_terms": {"name": "...", "credit": "...", "licence": "..."},
@@ -56,12 +57,13 @@ def _download(name: str, revision: str | None) -> Path:
         if not any(folder.glob("*.safetensors")):
             snapshot_download(name, revision=folder.name, allow_patterns=_OLDER_WEIGHTS, local_files_only=offline)
         return folder
-    except (HFValidationError, HfHubHTTPError) as error:
-        raise ValueError(
-            f"{name} is neither a folder nor a model that the Hub will give. Check the name, and for a private "
-            "model run `hf auth login`."
-        ) from error
-    except (LocalEntryNotFoundError, HTTPError) as error:
+    except (HFValidationError, LocalEntryNotFoundError, HTTPError) as error:
+        answers = (each for each in (error, error.__cause__) if isinstance(each, HfHubHTTPError))
+        if isinstance(error, HFValidationError) or any(each.response.status_code in _REFUSALS for each in answers):
+            raise ValueError(
+                f"{name} is neither a folder nor a model that the Hub will give. Check the name, and for a private "
+                "model run `hf auth login`."
+            ) from error
         raise ValueError(
             f"{name} is not on this machine and the Hub cannot be reached. Connect for the first run, or give a "
             "folder written by `finds export`."
