@@ -110,6 +110,12 @@ def test_two_machines_equal_one_process_without_scl(accelerate, command, finds_t
     assert_same_run(finds_train("one", *RUN), tmp_path / "two", 1e-4)
 
 
+def test_two_processes_rank_as_one_does(torchrun, command, finds_train, assert_same_run, checkpoint, data, tmp_path):
+    options = (*RUN, "--data", data, data, data, "--rows", 4, 4, 3, "--candidates", 4, 0, 3)
+    succeed((*torchrun, *FINDS, *command(tmp_path / "two", *options, model=checkpoint)))
+    assert_same_run(finds_train("one", *options, model=checkpoint), tmp_path / "two", 1e-4)
+
+
 def test_a_run_killed_between_saves_resumes_on_two_processes(
     doomed, accelerate, command, finds_train, assert_same_run, tmp_path
 ):

@@ -1,3 +1,4 @@
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -25,7 +26,8 @@ def test_options_override_a_preset_and_its_revision_goes_with_its_model(tmp_path
     "recipe", sorted(Path(__file__).parents[2].glob("recipes/*/stage-*.toml")), ids=lambda path: path.name
 )
 def test_the_recipes_name_only_known_settings(recipe):
-    assert TrainingSettings.from_preset(str(recipe), data=["x"], rows=[1], eval_data="y").rows == (1,)
+    rows = tomllib.loads(recipe.read_text())["rows"]
+    assert TrainingSettings.from_preset(str(recipe), data=["x"] * len(rows), eval_data="y").rows == tuple(rows)
 
 
 @pytest.mark.parametrize(

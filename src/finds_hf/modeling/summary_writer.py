@@ -8,7 +8,7 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, TypeVar
 
 import torch
 from torch import Tensor
@@ -26,6 +26,7 @@ _ATTEMPTS = 4
 _CUT = "…"
 _SCORING_BATCH = 4
 
+T = TypeVar("T")
 _Finder = Callable[[Mapping[int, set[str]]], list[list[str]]]  # From rows, with their banned words, to their beams.
 
 
@@ -49,7 +50,21 @@ class SummaryWriter:
 
     def write(self, passages: Sequence[Any], progress: bool = False, **generation: Any) -> list[str]:
         """Each passage's summary."""
-        summaries = [""] * len(passages)
+        texts = self._in_batches(self._write_batch, passages, generation, progress)
+        return [passage.finish(text) for passage, text in zip(passages, texts, strict=True)]
+
+    def candidates(self, passages: Sequence[Any], **generation: Any) -> list[list[str]]:
+        """For each passage, the finished beams as the model wrote them, best first. "…" ends one that was cut off."""
+        return self._in_batches(self._beams, passages, generation)
+
+    def _in_batches(
+        self,
+        work: Callable[..., list[T]],
+        passages: Sequence[Any],
+        generation: Mapping[str, Any],
+        progress: bool = False,
+    ) -> list[T]:
+        results: dict[int, T] = {}
         lengths = [sum(self.tokenizer.count_tokens(passage.turns)) + 1 for passage in passages]
         beams = generation.get("num_beams") or self.model.generation_config.num_beams or 1
         # Stock `generate` may sample, and two lanes would draw from one generator in no fixed order.
@@ -58,13 +73,12 @@ class SummaryWriter:
         hidden = None if progress and len(passages) > 1 else True  # None shows the bar only on a terminal.
         with tqdm(total=len(passages), desc="Summarizing", unit="passage", leave=False, disable=hidden) as bar:
 
-            def write_rows(rows: list[int]) -> None:
-                for row, text in zip(rows, self._write_batch([passages[row] for row in rows], generation), strict=True):
-                    summaries[row] = passages[row].finish(text)
+            def run(rows: list[int]) -> None:
+                results.update(zip(rows, work([passages[row] for row in rows], generation), strict=True))
                 bar.update(len(rows))
 
-            run_in_lanes(write_rows, batches(self.model, lengths, beams, lanes), lanes)
-        return summaries
+            run_in_lanes(run, batches(self.model, lengths, beams, lanes), lanes)
+        return [results[row] for row in range(len(passages))]
 
     def _write_batch(self, passages: Sequence[Any], generation: Mapping[str, Any]) -> list[str]:
         """The best beam that says nothing unsupported. Where none does, search again without the offending words."""
@@ -84,8 +98,7 @@ class SummaryWriter:
                 break
         return chosen
 
-    def candidates(self, passages: Sequence[Any], **generation: Any) -> list[list[str]]:
-        """For each passage, the finished beams as the model wrote them, best first. "…" ends one that was cut off."""
+    def _beams(self, passages: Sequence[Any], generation: Mapping[str, Any]) -> list[list[str]]:
         return self._finder(passages, generation)({row: set() for row in range(len(passages))})
 
     def _finder(self, passages: Sequence[Any], generation: Mapping[str, Any]) -> _Finder:

@@ -7,7 +7,8 @@ from transformers import TrainerCallback
 
 from finds_hf.progress import Progress
 
-_SHOWN = ("loss", "generation_loss", "scl_loss", "eval_loss", "eval_rouge1", "eval_rouge2", "eval_rougeL")
+_LOSSES = ("loss", "generation_loss", "scl_loss", "ranking_loss")
+_SHOWN = (*_LOSSES, "eval_loss", "eval_rouge1", "eval_rouge2", "eval_rougeL")
 
 
 class Reports(TrainerCallback):

@@ -23,7 +23,7 @@ class DataCollatorForFinDS:
     pad_to_multiple_of: int | None = None
     masks: bool = True
 
-    def __call__(self, features: Sequence[Mapping[str, Any]]) -> dict[str, torch.Tensor]:
+    def __call__(self, features: Sequence[Mapping[str, Any]]) -> dict[str, Any]:
         if not all(name in features[0] for name in ("input_ids", *COMPACT_INPUTS)):
             raise ValueError(MISSING_STRUCTURES)
         rows = [{name: row[name] for name in self.tokenizer.model_input_names if name in row} for row in features]
@@ -39,4 +39,6 @@ class DataCollatorForFinDS:
             # Under label smoothing the Trainer withholds the labels, and BART would feed its decoder the source.
             start = self.model.config.decoder_start_token_id if self.model else self.tokenizer.eos_token_id
             batch["decoder_input_ids"] = shift_tokens_right(batch["labels"], pad, start)
+        if any(row.get("candidates") for row in features):
+            batch["candidates"] = [row.get("candidates", ()) for row in features]
         return batch

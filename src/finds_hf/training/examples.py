@@ -3,8 +3,8 @@
 import hashlib
 import random
 from collections import Counter
-from collections.abc import Container, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Container, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from torch.utils.data import Dataset
@@ -12,6 +12,7 @@ from torch.utils.data import Dataset
 from finds_hf.tokenization.tokenization_finds import FinDSTokenizer
 from finds_hf.tokenization.turns import Turn
 from finds_hf.training.data import Pair
+from finds_hf.training.ranking import Candidate, distinct_prefixes
 
 
 class Example(NamedTuple):
@@ -30,6 +31,7 @@ class Examples(Dataset[dict[str, Any]]):
     examples: Sequence[Example]
     tokenizer: FinDSTokenizer
     window: int
+    candidates: Mapping[int, Sequence[Candidate]] = field(default_factory=dict)  # By index, for the ranking loss.
 
     def __len__(self) -> int:
         return len(self.examples)
@@ -39,11 +41,16 @@ class Examples(Dataset[dict[str, Any]]):
             return dict(self.tokenizer("A: a"), labels=[-100])
         turns, summary, _, target_tokens = self.examples[index]
         lengths: dict[str, Any] = {"max_length": self.window, "max_target_length": target_tokens}
-        return dict(self.tokenizer(turns, text_target=summary, truncation=True, **lengths))
+        row = dict(self.tokenizer(turns, text_target=summary, truncation=True, **lengths))
+        return row | {"candidates": self.candidates[index]} if index in self.candidates else row
 
     @property
     def lengths(self) -> list[tuple[int, int]]:
-        return [(example.source_tokens, example.target_tokens) for example in self.examples]
+        """The tokens that the encoder and the decoder take for each example."""
+        return [
+            (example.source_tokens, example.target_tokens + distinct_prefixes(self.candidates.get(index, ())))
+            for index, example in enumerate(self.examples)
+        ]
 
 
 def dialogue_key(turns: Sequence[Turn]) -> bytes:

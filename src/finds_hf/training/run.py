@@ -1,7 +1,7 @@
 """One training run, from settings to a finished folder."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import asdict
 from pathlib import Path
@@ -19,6 +19,7 @@ from finds_hf.training import run_folder
 from finds_hf.training.arguments import training_arguments
 from finds_hf.training.callbacks import Reports, Stopping
 from finds_hf.training.examples import Examples, fingerprint
+from finds_hf.training.ranking import LENGTH_PENALTY
 from finds_hf.training.record import earlier_record, with_stage
 from finds_hf.training.run_data import RunData, prepare_data, read_run_rows
 from finds_hf.training.settings import TrainingSettings
@@ -53,6 +54,10 @@ def train(settings: TrainingSettings, output: str | Path, overwrite: bool = Fals
         if _on_main(args, lambda: run_folder.is_finished(output)):
             logger.info("%s already holds this run, finished.", output)
         else:
+            if settings.candidates and any(settings.candidates):
+                _prepare_ranking(settings.candidates, data, start, output, args)
+                if (model.generation_config.num_beams or 1) > 1:  # Greedy search may not be saved with a penalty.
+                    model.generation_config.length_penalty = LENGTH_PENALTY
             trainer = build_trainer(settings, args, model, data.training, data.evaluation)
             state, rate = _train_to_the_end(trainer, checkpoint, Stopping(settings.patience))
             record = with_stage(earlier, settings, data, trainer, state, rate)
@@ -83,6 +88,13 @@ def build_trainer(
     )
     trainer.remove_callback(PrinterCallback)
     return trainer
+
+
+def _prepare_ranking(candidates: Sequence[int], data: RunData, start: Path, output: Path, args: Any) -> None:
+    from finds_hf.training.candidates import find_candidates
+
+    counts = [count for count, source in zip(candidates, data.sources, strict=True) for _ in range(source["taken"])]
+    data.training.candidates = find_candidates(data.training, counts, start, output, args)
 
 
 def _train_to_the_end(trainer: FinDSTrainer, checkpoint: Path | None, stopping: Stopping) -> tuple[Any, float | None]:
@@ -121,7 +133,7 @@ def _plan(settings: TrainingSettings, data: RunData) -> dict[str, Any]:
 
 def _make_room_for_summaries(model: Any, training: Examples) -> None:
     """A model taught long summaries must not have them cut off, in evaluation or afterwards."""
-    lengths = sorted(target for _, target in training.lengths)
+    lengths = sorted(example.target_tokens for example in training.examples)
     needed = min(lengths[int(_SUMMARIES_THAT_FIT * len(lengths))] + 1, model.config.max_position_embeddings)
     if needed > (model.generation_config.max_length or 0):
         logger.info("These summaries are long, so the model may now write up to %d tokens.", needed)

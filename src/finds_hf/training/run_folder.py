@@ -14,6 +14,7 @@ from finds_hf.hub.loading import ADAPTER_CONFIG, RUN_RECORD, read_json
 TRAINER_STATE = "trainer_state.json"
 _PLAN = "training_plan.json"
 _WHOLE = "whole"
+_CANDIDATES = "training_candidates_*.json"
 _WEIGHTS = ("model.safetensors", "model.safetensors.index.json", "model-?????-of-?????.safetensors", ADAPTER_WEIGHTS)
 _MODEL_FILES = (RUN_RECORD, "config.json", ADAPTER_CONFIG, ADAPTER_SETTINGS, *_WEIGHTS)
 _ONLY_FOR_RESUMING = (_WHOLE, TRAINER_STATE, "*.pt", "*.pth", "*.bin")
@@ -41,6 +42,8 @@ def claim(folder: Path, plan: dict[str, Any], overwrite: bool) -> Path | None:
                 f"{folder} holds a run that differs in {', '.join(changed)}. Choose another --output, or pass "
                 "--overwrite."
             )
+    if overwrite or not (folder / _PLAN).is_file() or read_json(folder / _PLAN) != plan:
+        _remove_candidates(folder)
     kept = [] if overwrite or is_finished(folder) else _whole_checkpoints(folder)
     _remove_checkpoints(folder, but=kept)
     folder.mkdir(parents=True, exist_ok=True)
@@ -60,6 +63,11 @@ def finish(folder: Path, step: int, record: dict[str, Any]) -> None:
             shutil.copyfile(path, folder / path.name)
     write_json(folder / RUN_RECORD, record)
     _remove_checkpoints(folder, but=[])
+    _remove_candidates(folder)
+
+
+def candidates_file(folder: Path, number: int) -> Path:
+    return folder / _CANDIDATES.replace("*", str(number))
 
 
 class WholeCheckpoints(TrainerCallback):
@@ -92,6 +100,11 @@ def _remove_checkpoints(folder: Path, but: list[Path]) -> None:
         if checkpoint not in but:
             (checkpoint / _WHOLE).unlink(missing_ok=True)
             shutil.rmtree(checkpoint)
+
+
+def _remove_candidates(folder: Path) -> None:
+    for path in folder.glob(_CANDIDATES):
+        path.unlink()
 
 
 def _model_files(folder: Path) -> list[Path]:

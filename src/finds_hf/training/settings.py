@@ -50,6 +50,9 @@ class TrainingSettings:
     weight_decay: float = _option(0.01, float, "AdamW's weight decay")
     dropout: float | None = _option(None, float, "every dropout rate (default: the model's)")
     label_smoothing: float = _option(0.0, float, "label smoothing")
+    candidates: tuple[int, ...] | None = _option(
+        None, int, "also learn to rank this many of the model's own summaries by ROUGE; one for each source", nargs="+"
+    )
     precision: str = _option("auto", str, "auto is bf16 where hardware has it", choices=("auto", "bf16", "fp32"))
     activation_checkpointing: bool = _option(False, bool, "recompute activations to save memory")
     save_steps: int = _option(200, int, "steps between checkpoints, and between evaluations")
@@ -63,6 +66,10 @@ class TrainingSettings:
             raise ValueError("There is nothing to train on. Give --data FILE.")
         if self.rows and len(self.rows) != len(self.data):
             raise ValueError(f"--rows needs one number for each of the {len(self.data)} --data sources.")
+        if self.candidates is not None and (len(self.candidates) != len(self.data) or 1 in self.candidates):
+            raise ValueError(
+                f"--candidates needs a number for each of the {len(self.data)} --data sources: 0, or 2 and more."
+            )
         if self.patience and not self.eval_data:
             raise ValueError("--patience needs something to evaluate on. Give --eval-data FILE.")
         if self.eval_rows and not self.eval_data:

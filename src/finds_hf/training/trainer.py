@@ -15,10 +15,11 @@ from finds_hf.modeling.modeling_finds import GATE_LEARNING_RATE
 from finds_hf.training.batching import LengthSampler
 from finds_hf.training.collator import DataCollatorForFinDS
 from finds_hf.training.examples import Examples
+from finds_hf.training.ranking import Ranking
 
 
 class FinDSTrainer(Seq2SeqTrainer):
-    """Gives the gates their own rate, logs SCL apart, and keeps SCL under `label_smoothing_factor`.
+    """Gives the gates their own rate, logs each loss apart, and keeps SCL under `label_smoothing_factor`.
 
     It also leaves the model's generation settings and `use_cache` as it found them, which the stock class does not,
     and saves a LoRA adapter with all that `Summarizer` needs to load it.
@@ -53,11 +54,21 @@ class FinDSTrainer(Seq2SeqTrainer):
             return super().training_step(*args, **kwargs)
 
     def compute_loss(self, model: Any, inputs: Any, return_outputs: bool = False, **kwargs: Any) -> Any:
-        loss, outputs = super().compute_loss(model, inputs, return_outputs=True, **kwargs)
-        if model.training and "scl_loss" in outputs:
+        inputs, parts = dict(inputs), {}
+        ranking = Ranking(self.model, inputs, candidates) if (candidates := inputs.pop("candidates", None)) else None
+        with ranking.positions() if ranking else nullcontext():
+            loss, outputs = super().compute_loss(model, ranking.inputs if ranking else inputs, True, **kwargs)
+        if "scl_loss" in outputs:
+            parts = {name: outputs[name].sum() for name in ("generation_loss", "scl_loss")}
+        if getattr(self.train_dataset, "candidates", None) and model.training:  # Every process logs the same parts.
+            ranked = ranking.loss(outputs.logits) / kwargs["num_items_in_batch"] if ranking else loss.new_zeros(())
+            # As the Trainer does to its own loss, since DDP averages what should be summed.
+            loss = loss + ranked * (self.args.world_size if self.args.average_tokens_across_devices else 1)
+            parts["ranking_loss"] = ranked.detach()
+        if model.training and parts:
             if self._last_logged_step is None:
                 self._last_logged_step = self.state.global_step
-            self._loss_parts.update({name: outputs[name].sum() for name in ("generation_loss", "scl_loss")})
+            self._loss_parts.update(parts)
         return (loss, outputs) if return_outputs else loss
 
     def log(self, logs: dict[str, float], *args: Any, **kwargs: Any) -> None:
