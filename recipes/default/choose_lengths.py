@@ -1,6 +1,6 @@
 """Score each `length_penalty` on validation data.
 
-python recipes/default/choose_lengths.py runs/stage-4 samsum/validation.jsonl
+python recipes/default/choose_lengths.py runs/stage-6 samsum/validation.jsonl
 """
 
 import argparse
@@ -9,7 +9,7 @@ from finds_hf import Summarizer
 from finds_hf.evaluation.examples import read_data
 from finds_hf.evaluation.protocols import score_summaries
 
-PENALTIES = (0.5, 1.0, 1.5, 2.0)
+PENALTIES = (0.0, 0.5, 1.0, 1.5)
 
 
 def main() -> None:

@@ -1,6 +1,6 @@
 """Make a finished stage the package's default model, in half precision and with what `shipped.toml` says of it.
 
-python recipes/default/ship.py runs/stage-4
+python recipes/default/ship.py runs/stage-6
 """
 
 import json

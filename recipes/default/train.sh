@@ -7,9 +7,12 @@ data=$1 stage=${2:-1} model=${3:-}
 while [ -f "recipes/default/stage-$stage.toml" ]; do
     case $stage in
         1) written= ;;
-        2 | 3) written=recipes/data/outcomes.jsonl ;;
-        *) written="recipes/data/outcomes.jsonl recipes/data/hard-cases.jsonl recipes/data/minutes.jsonl" ;;
+        2 | 3) written=outcomes ;;
+        4) written="outcomes hard-cases minutes" ;;
+        5) written="outcomes hard-cases minutes contrasts-1" ;;
+        *) written="outcomes hard-cases minutes contrasts-1 contrasts-2" ;;
     esac
+    written=$(for name in $written; do echo "recipes/data/$name.jsonl"; done)
     # shellcheck disable=SC2086
     finds train --preset "recipes/default/stage-$stage.toml" ${model:+--model "$model"} --output "runs/stage-$stage" \
         --data "$data/samsum/train.jsonl" "$data/dialogsum/train.jsonl" $written \
