@@ -1,5 +1,6 @@
 import os
 import random
+import runpy
 import subprocess
 import sys
 
@@ -8,6 +9,7 @@ import torch
 from transformers import GenerationMixin
 
 from finds_hf import DataCollatorForFinDS
+from finds_hf.modeling import linear_kernels
 from finds_hf.modeling.batch_encoding import encode
 from finds_hf.modeling.beam_search import Beams, _top, search
 from finds_hf.modeling.decoder_batches import batches
@@ -204,3 +206,14 @@ def test_a_search_does_not_depend_on_its_batch(model, tokenizer, chats, monkeypa
         return [beams.finished for beams in searches]
 
     assert finished(dialogues) == [finished([dialogue])[0] for dialogue in dialogues]
+
+
+@needs_int8
+def test_a_checkpoints_own_int8_layers_get_the_same_kernels(model, tokenizer, chats):
+    """A pipeline quantizes with the checkpoint's copy of the code, while the model's class is the package's."""
+    theirs, inputs = (
+        runpy.run_path(linear_kernels.__file__)["with_int8"](model),
+        tokenizer(chats[0], return_tensors="pt"),
+    )
+    assert not isinstance(theirs.lm_head, Int8Linear)
+    assert torch.equal(encode(theirs, inputs)[0], encode(with_int8(model), inputs)[0])

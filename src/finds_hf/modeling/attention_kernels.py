@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 from torch.nn.functional import scaled_dot_product_attention
 
-from .linear_kernels import Int8Linear, activation_levels, cpu_has
+from .linear_kernels import activation_levels, cpu_has, is_int8
 
 
 def cpu_has_bfloat16() -> bool:
@@ -15,7 +15,7 @@ def cpu_has_bfloat16() -> bool:
 
 def attends_in_bfloat16(layer: Any) -> bool:
     """Whether a model with this linear layer narrows its queries, keys and values."""
-    return isinstance(layer, Int8Linear) and cpu_has_bfloat16() and activation_levels() == 127
+    return is_int8(layer) and cpu_has_bfloat16() and activation_levels() == 127
 
 
 def attend(queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor) -> Tensor:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import torch
 
-from .linear_kernels import Int8Linear
+from .linear_kernels import is_int8
 
 T = TypeVar("T")
 
@@ -20,7 +20,7 @@ _lane = threading.local()
 
 def lane_count(model: Any, dialogues: int) -> int:
     """Only int8 is quick enough at arithmetic to gain."""
-    gains = isinstance(model.lm_head, Int8Linear) and dialogues >= _FEWEST_DIALOGUES
+    gains = is_int8(model.lm_head) and dialogues >= _FEWEST_DIALOGUES
     return 2 if gains and torch.get_num_threads() % 2 == 0 else 1
 
 

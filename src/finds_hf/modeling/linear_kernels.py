@@ -56,6 +56,11 @@ class Int8Linear(nn.Module):
         return steps.view(torch.uint8).add_(self.shift) if self.is_packed else steps, sizes
 
 
+def is_int8(layer: Any) -> bool:
+    """By name, since a pipeline runs a checkpoint's copy of this file beside the installed package's model."""
+    return type(layer).__name__ == Int8Linear.__name__
+
+
 _TINY = torch.tensor(1e-30)
 _NO_ZERO_POINT = torch.zeros(1, dtype=torch.long)
 
@@ -134,5 +139,5 @@ def fastest_kernels(model: Any) -> AbstractContextManager[Any]:
 
     It reads the model's own weights, so there is no copy to go stale.
     """
-    in_float = model.dtype == torch.float32 and not isinstance(model.lm_head, Int8Linear)
+    in_float = model.dtype == torch.float32 and not is_int8(model.lm_head)
     return _OneDnnLinear() if in_float and model.device.type == "cpu" and _has_onednn() else nullcontext()
