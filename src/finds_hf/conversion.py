@@ -124,6 +124,7 @@ def dialogue_generation_config(config: FinDSConfig) -> GenerationConfig:
         no_repeat_ngram_size=3,
         early_stopping=True,
         length_penalty=1.0,
+        bad_words_ids=[[config.bos_token_id] * 2],  # A second <s> would take the first word's place.
         bos_token_id=config.bos_token_id,
         forced_bos_token_id=config.bos_token_id,
         eos_token_id=config.eos_token_id,

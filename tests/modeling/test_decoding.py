@@ -8,7 +8,7 @@ import pytest
 import torch
 from transformers import GenerationMixin
 
-from finds_hf import DataCollatorForFinDS
+from finds_hf import DataCollatorForFinDS, Summarizer
 from finds_hf.modeling import linear_kernels
 from finds_hf.modeling.batch_encoding import encode
 from finds_hf.modeling.beam_search import Beams, _top, search
@@ -62,7 +62,7 @@ def test_every_encoder_decodes_fast_from_the_collators_masks(convert, chats, set
 
 @pytest.mark.parametrize(
     "settings",
-    [{"do_sample": True}, {"repetition_penalty": 2.0}, {"bad_words_ids": [[9]]}, {"eos_token_id": [2, 9]}],
+    [{"do_sample": True}, {"repetition_penalty": 2.0}, {"bad_words_ids": [[2, 0]]}, {"eos_token_id": [2, 9]}],
 )
 def test_other_settings_go_to_stock_generate(model, tokenizer, chats, settings):
     inputs = {**tokenizer(shuffled_chats(chats, 0, 2), padding=True, return_tensors="pt"), **settings}
@@ -95,6 +95,20 @@ def test_banned_sequences_are_stock_bad_words(model, tokenizer, chats):
     search(model, encode(model, inputs), [beams])
     expected = stock(model, **inputs, bad_words_ids=[list(ban) for ban in banned])[0].tolist()
     assert list(beams.finished[0].tokens) == expected != usual
+    assert fast_generate(model, {**inputs, "bad_words_ids": [list(ban) for ban in banned]})[0].tolist() == expected
+
+
+def test_no_summary_opens_with_a_second_start_token(model, tokenizer, chats, convert):
+    model.generation_config.bad_words_ids, inputs = None, tokenizer(chats[0], return_tensors="pt")
+    model.final_logits_bias[0, 0] = 100
+    assert model.generate(**inputs)[0, 1:3].tolist() == [0, 0]
+    fed = []
+    model.model.decoder.embed_tokens.register_forward_hook(lambda _, tokens, __: fed.append(tokens[0]))
+    Summarizer(model, tokenizer, exact=True).summarize(chats[0])
+    first_step = fed[[tokens.tolist() for tokens in fed].index([[2, 0]]) + 1]
+    assert 0 not in first_step
+    model.generation_config = convert()[0].generation_config
+    assert model.generate(**inputs)[0, 2] != 0
 
 
 def test_top_by_blocks_is_topk():

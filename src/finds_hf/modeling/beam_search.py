@@ -36,7 +36,8 @@ class Beams:
         self.done = False
 
     def forbidden_after(self, tokens: tuple[int, ...]) -> list[int]:
-        forbidden = [ban[-1] for ban in self.banned if len(ban) == 1 or tokens[1 - len(ban) :] == ban[:-1]]
+        bans = (*self.settings.bad_words_ids, *self.banned)
+        forbidden = [ban[-1] for ban in bans if len(ban) == 1 or tokens[1 - len(ban) :] == ban[:-1]]
         if len(tokens) < max(self.min_length, self.settings.min_length):
             forbidden.append(self.settings.eos_token_id)
         if (context := self.settings.no_repeat_ngram_size - 1) >= 0 and len(tokens) > context:

@@ -37,6 +37,7 @@ class SearchSettings:
     no_repeat_ngram_size: int = 0
     forced_bos_token_id: int | None = None
     forced_eos_token_id: int | None = None
+    bad_words_ids: tuple[tuple[int, ...], ...] = ()
 
     @property
     def prompt(self) -> tuple[int, ...]:
@@ -53,12 +54,15 @@ class SearchSettings:
         for bound in ("max", "min"):
             if f"{bound}_new_tokens" in given:
                 given[f"{bound}_length"] = given.pop(f"{bound}_new_tokens") + 1
+        bans = given.pop("bad_words_ids", ())
         names = [field.name for field in fields(cls)]
         if not set(names[:4]) <= given.keys() <= set(names):
             return None
         if not all(_is_count(value) for key, value in given.items() if key not in ("length_penalty", "early_stopping")):
             return None
-        settings = cls(**given)
+        if not isinstance(bans, list | tuple) or not all(_is_plain_ban(ban, given, model) for ban in bans):
+            return None
+        settings = cls(**given, bad_words_ids=tuple(map(tuple, bans)))
         fits = len(settings.prompt) < settings.max_length <= model.config.max_position_embeddings
         sane = 0 < settings.num_return_sequences <= settings.num_beams <= model.config.vocab_size // 4
         return settings if fits and sane and settings.early_stopping in (True, False, "never") else None
@@ -66,6 +70,12 @@ class SearchSettings:
 
 def _is_neutral(name: str, value: Any) -> bool:
     return name in _NEUTRAL and value == _NEUTRAL[name]
+
+
+def _is_plain_ban(ban: Any, settings: Mapping[str, Any], model: Any) -> bool:
+    """Stock `generate` has rules of its own for a ban that opens with the start or end token."""
+    are_tokens = isinstance(ban, list) and ban and all(_is_count(t) and t < model.config.vocab_size for t in ban)
+    return bool(are_tokens) and ban[0] not in (settings["decoder_start_token_id"], settings["eos_token_id"])
 
 
 def _is_count(value: Any) -> bool:

@@ -107,9 +107,10 @@ class SummaryWriter:
         settings = SearchSettings.covering(self.model, generation)
         sources = encode(self.model, inputs) if settings and runs_plainly(self.model) else None
         limit = settings.max_length if settings else self._length_limit(generation)
+        restart = (self.tokenizer.bos_token_id,) * 2  # In doubt, BART writes a second <s> in place of the first word.
 
         def find(banned: Mapping[int, set[str]]) -> list[list[str]]:
-            bans = {row: self._ban_tokens(words, inputs["input_ids"][row]) for row, words in banned.items()}
+            bans = {row: [restart, *self._ban_tokens(words, inputs["input_ids"][row])] for row, words in banned.items()}
             if settings is None or sources is None:
                 found = [self._stock(passages[row], ban, generation) for row, ban in bans.items()]
             else:
@@ -131,7 +132,8 @@ class SummaryWriter:
 
     def _stock(self, passage: Any, banned: list[tuple[int, ...]], generation: Mapping[str, Any]) -> Any:
         least = passage.min_tokens
-        own = {"bad_words_ids": [*map(list, banned), *generation.get("bad_words_ids", ())] or None}
+        theirs = generation.get("bad_words_ids", self.model.generation_config.bad_words_ids)
+        own = {"bad_words_ids": [*map(list, banned), *(theirs or ())]}
         floor = {"min_length": max(least, self.model.generation_config.min_length or 0)} if least else {}
         output = self.model.generate(**self._tokenized([passage.turns]), **floor | dict(generation) | own)
         return getattr(output, "sequences", output).tolist()
