@@ -9,7 +9,7 @@ from finds_hf import Summarizer
 from finds_hf.evaluation.examples import read_data
 from finds_hf.evaluation.protocols import score_summaries
 
-PENALTIES = (0.0, 0.5, 1.0, 1.5)
+PENALTIES = (0.25, 0.5, 0.75, 1.0, 1.5)
 
 
 def main() -> None:
