@@ -96,12 +96,14 @@ class Past:
     def branch(self, parents: Tensor) -> None:
         """Make ready for a token after each of `parents` [B, beams], which count the tokens last fed in."""
         visible, beams = self.visible.take_along_dim(parents[:, None, :, None], dim=2), parents.shape[1]
-        if (lacking := beams - int(visible.amax(2).isinf().sum(2).min())) > 0:
+        taken = visible[:, 0].amax(1)  # [B, slots]; minus infinity where no beam sees the slot
+        if (lacking := beams - int(taken.isinf().sum(1).min())) > 0:
             more = lacking + -lacking % _STEP
             grown = _empty(self.model, len(visible), visible.shape[3] + more)
             grown[..., :-more, :], grown[..., -more:, :] = self.cache, 0
-            self.cache, visible = grown, torch.nn.functional.pad(visible, (0, more), value=-torch.inf)
-        slots = visible.amax(2)[:, 0].argsort(dim=1, stable=True)[:, :beams]  # The first free ones.
+            self.cache = grown
+            visible, taken = (torch.nn.functional.pad(each, (0, more), value=-torch.inf) for each in (visible, taken))
+        slots = taken.argsort(dim=1, stable=True)[:, :beams]  # The first free ones.
         self.visible = visible.scatter_(3, slots[:, None, :, None], 0)
         self._write_to(slots)
 

@@ -12,6 +12,7 @@ from finds_hf.evaluation.protocols import score_summaries
 from finds_hf.hub.loading import read_json
 from finds_hf.progress import Progress
 from finds_hf.summarizer import Summarizer
+from finds_hf.tokenization.endings import CUT
 from finds_hf.tokenization.passages import Passage
 from finds_hf.tokenization.stand_ins import StandIns
 from finds_hf.training.examples import Example, Examples
@@ -54,7 +55,7 @@ def _written(summarizer: Summarizer, examples: Sequence[Example], count: int) ->
     passages = [Passage(each.turns, range(len(each.turns)), StandIns()) for each in examples]
     found, scored = summarizer.writer.candidates(passages, num_beams=count, num_return_sequences=count), []
     for example, beams in zip(examples, found, strict=True):
-        texts = list(dict.fromkeys(text for text in beams if not text.endswith("…")))
+        texts = list(dict.fromkeys(text for text in beams if not text.endswith(CUT)))
         rouge = score_summaries(texts, [example.summary] * len(texts)).values[:, :3, 0].mean(1) / 100 if texts else []
         scored.append(list(zip(texts, rouge, strict=True)))
     return scored
